@@ -1,0 +1,68 @@
+/* What we know about datatypes, communicators and windows. MPI is asked once for each handle, and
+ * only after a call that used it has succeeded, so our questions never reach an error handler. */
+#ifndef HPCPROF_PMPI_HANDLES_H
+#define HPCPROF_PMPI_HANDLES_H
+
+#include "pmpi/library.h"
+
+/* Keyed by handle. Writers hold the table's lock; a forgotten handle has the value 0. */
+struct handle_table {
+    struct index *index;
+    struct lock lock;
+    struct arena arena;
+};
+
+extern HIDDEN struct handle_table datatypes, communicators, windows;
+
+/* A communicator, or the group of a window. */
+struct members {
+    int rank, size;
+    int peers; /* the size of the remote group in an intercommunicator; otherwise `size` */
+    bool is_inter;
+    int *world_ranks; /* 1 more than each peer's, filled in on use; untouched pages cost nothing */
+    bool knows_neighbours;
+    int sources, destinations;
+    uint64_t absent_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
+};
+
+enum { NO_PEER = -1 };
+
+uint64_t datatype_learn_size(MPI_Datatype type);
+struct members *communicator_learn(MPI_Comm comm);
+int communicator_translate(MPI_Comm comm, int rank);
+int window_peer(MPI_Win win, int rank);
+
+/* With `sources`, `destinations` and `absent_neighbours` filled in. */
+const struct members *communicator_with_neighbours(MPI_Comm comm);
+
+/* These take the argument of the call that frees the handle, which may be NULL. */
+void datatype_forget(const MPI_Datatype *type);
+void communicator_forget(const MPI_Comm *comm);
+void window_forget(const MPI_Win *win);
+
+/* With a count of 0 the type may be any value at all. */
+HOT_INLINE uint64_t datatype_bytes(int64_t count, MPI_Datatype type)
+{
+    if (UNLIKELY(count <= 0))
+        return 0;
+    uint64_t size_and_one = index_get(ACQUIRE(datatypes.index), HANDLE_KEY(type));
+    return (uint64_t)count * (LIKELY(size_and_one) ? size_and_one - 1 : datatype_learn_size(type));
+}
+
+HOT_INLINE struct members *communicator_members(MPI_Comm comm)
+{
+    struct members *members = index_find(ACQUIRE(communicators.index), HANDLE_KEY(comm));
+    return LIKELY(members) ? members : communicator_learn(comm);
+}
+
+/* The rank in MPI_COMM_WORLD, or NO_PEER for a process of another job. */
+HOT_INLINE int communicator_peer(MPI_Comm comm, int rank)
+{
+    if (comm == library.world)
+        return rank;
+    const struct members *members = communicator_members(comm);
+    int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;
+    return LIKELY(known > 0) ? known - 1 : communicator_translate(comm, rank);
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* Tells the runtime who this rank is, once MPI knows. */
+#ifndef HPCPROF_PMPI_LIFECYCLE_H
+#define HPCPROF_PMPI_LIFECYCLE_H
+
+#include "pmpi/library.h"
+
+void lifecycle_leave_init(int result);
+
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
+#define HAVE_SESSIONS 1
+void lifecycle_open_session(MPI_Session session);
+#endif
+
+/* A new handle on the group of all ranks, for the caller to free. */
+bool lifecycle_world_group(MPI_Group *group);
+
+#endif

@@ -1,0 +1,29 @@
+pmpi_sources = \
+    pmpi/collectives.c \
+    pmpi/collectives.h \
+    pmpi/completion.c \
+    pmpi/completion.h \
+    pmpi/handles.c \
+    pmpi/handles.h \
+    pmpi/library.c \
+    pmpi/library.h \
+    pmpi/lifecycle.c \
+    pmpi/lifecycle.h \
+    pmpi/messages.h \
+    pmpi/mpi_header.h \
+    pmpi/requests.c \
+    pmpi/requests.h \
+    pmpi/status.h \
+    pmpi/transfer.h \
+    pmpi/wrapper.c \
+    pmpi/wrapper.h
+
+pmpi_generator = pmpi/generate.awk pmpi/functions.table pmpi/wrappers.in
+EXTRA_DIST += $(pmpi_generator)
+CLEANFILES += pmpi/wrappers.c
+
+pmpi/wrappers.c: $(pmpi_generator) pmpi/mpi_header.h Makefile
+	$(AM_V_GEN)$(MKDIR_P) pmpi && \
+	$(CPP) $(CPPFLAGS) $(MPI_CPPFLAGS) $(srcdir)/pmpi/mpi_header.h | \
+	    (cd $(srcdir)/pmpi && $(AWK) -f generate.awk functions.table wrappers.in -) > $@.part && \
+	mv $@.part $@

@@ -1,0 +1,105 @@
+#include "pmpi/requests.h"
+
+#include "src/runtime/base/notes.h"
+
+struct handle_table request_slots = {.index = &index_empty};
+bool requests_may_be_cancelled;
+
+struct request_slot *request_add_slot(MPI_Request request)
+{
+    lock_take(&request_slots.lock);
+    struct request_slot *slot = index_find(request_slots.index, HANDLE_KEY(request));
+    if (!slot)
+        slot = index_add_new(&request_slots.index, &request_slots.arena, HANDLE_KEY(request), sizeof *slot);
+    lock_release(&request_slots.lock);
+    return slot;
+}
+
+void request_plan(MPI_Request request, struct transfer plan)
+{
+    struct request_slot *slot = request_is_shared(request) ? NULL : request_add_slot(request);
+    if (slot)
+        *slot = (struct request_slot){.plan = plan};
+}
+
+static unsigned size_class_of_plans(int count, const MPI_Request *handles)
+{
+    struct transfer sum = no_transfer();
+    for (int i = 0; i < count; i++) {
+        const struct request_slot *slot = request_slot(handles[i]);
+        if (slot) {
+            sum.sent += slot->plan.sent;
+            sum.received += slot->plan.received;
+            sum.flags |= slot->plan.flags;
+        }
+    }
+    return transfer_size_class(sum);
+}
+
+void requests_start(const struct call *call, int result, int count, const MPI_Request *handles)
+{
+    if (!call->counted)
+        return;
+    if (result != MPI_SUCCESS)
+        count = 0;
+    unsigned size_class = size_class_of_plans(count, handles);
+    struct cell *cell = call_count(call, size_class);
+    for (int i = 0; i < count; i++) {
+        struct request_slot *slot = request_slot(handles[i]);
+        if (slot)
+            slot->pending = (struct pending){
+                .site = call->site,
+                .cell = cell,
+                .peer = transfer_count_bytes(call->site, cell, slot->plan),
+                .ticks = call->ticks,
+                .sent = slot->plan.sent,
+                .size_class = (uint16_t)size_class,
+                .flags = (uint16_t)slot->plan.flags,
+                .shares_call = count > 1,
+            };
+    }
+}
+
+void request_forget(const MPI_Request *request)
+{
+    struct request_slot *slot = request ? request_slot(*request) : NULL;
+    if (!slot)
+        return;
+    if (slot->pending.site && slot->pending.flags & TRANSFER_AWAITS_STATUS &&
+        !PEEK(requests_may_be_cancelled))
+        NOTE_ONCE("Receives were freed before they completed, so their bytes are not counted.");
+    *slot = (struct request_slot){.plan = no_transfer()};
+}
+
+void requests_expect_cancellation(void)
+{
+    POKE(requests_may_be_cancelled, true);
+}
+
+/* The call was filed under the size that it asked for; it moves to the size that it got. */
+void request_amend(struct thread *thread, const struct pending *pending, const MPI_Status *status)
+{
+    bool cancelled = pending->flags & TRANSFER_CANCELLABLE && PEEK(requests_may_be_cancelled) &&
+                     status_is_cancelled(status);
+    if (!cancelled && !(pending->flags & TRANSFER_AWAITS_STATUS))
+        return;
+    struct tally before = {1, pending->ticks, pending->sent, 0}, after = before;
+    if (cancelled)
+        after.sent = 0;
+    else
+        after.received = status_bytes(status);
+    if (cancelled && pending->peer) {
+        ATOMIC_ADD(pending->peer->cancelled_messages, 1);
+        ATOMIC_ADD(pending->peer->cancelled_bytes, pending->sent);
+    }
+
+    unsigned size_class = size_class_of(LARGER(after.sent, after.received));
+    if (pending->shares_call || size_class == pending->size_class) {
+        site_amend(thread, pending->site, pending->size_class,
+                   (struct tally){0, 0, after.sent - before.sent, after.received});
+        return;
+    }
+    site_amend(thread, pending->site, size_class, after);
+    site_amend(thread, pending->site, pending->size_class,
+               (struct tally){-before.calls, -before.ticks, -before.sent, 0});
+}

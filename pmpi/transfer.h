@@ -1,0 +1,58 @@
+/* The bytes that one call moves, and how they are counted. */
+#ifndef HPCPROF_PMPI_TRANSFER_H
+#define HPCPROF_PMPI_TRANSFER_H
+
+#include "pmpi/handles.h"
+#include "src/runtime/calls/call.h"
+
+enum transfer_flag {
+    TRANSFER_SIZED = 1 << 0,         /* it has a message, though perhaps an empty one */
+    TRANSFER_TO_PEER = 1 << 1,       /* `sent` goes into the matrix */
+    TRANSFER_FROM_PEER = 1 << 2,     /* `received` does: the target of a get does not know of it */
+    TRANSFER_AWAITS_STATUS = 1 << 3, /* `received` is a limit; the status will tell what arrived */
+    TRANSFER_CANCELLABLE = 1 << 4,
+};
+
+struct transfer {
+    uint64_t sent, received;
+    int peer;
+    unsigned flags;
+};
+
+HOT_INLINE struct transfer no_transfer(void)
+{
+    return (struct transfer){0, 0, NO_PEER, 0};
+}
+
+HOT_INLINE struct transfer transfer_of(uint64_t sent, uint64_t received)
+{
+    return (struct transfer){sent, received, NO_PEER, TRANSFER_SIZED};
+}
+
+HOT_INLINE unsigned transfer_size_class(struct transfer transfer)
+{
+    return transfer.flags & TRANSFER_SIZED ? size_class_of(LARGER(transfer.sent, transfer.received))
+                                           : SIZE_CLASS_NONE;
+}
+
+/* Returns the peer that was sent to, if any. */
+HOT_INLINE struct peer *transfer_count_bytes(struct site *site, struct cell *cell,
+                                             struct transfer transfer)
+{
+    BUMP(cell->own.sent, transfer.sent);
+    if (!(transfer.flags & TRANSFER_AWAITS_STATUS))
+        BUMP(cell->own.received, transfer.received);
+    if (transfer.flags & TRANSFER_FROM_PEER && LIKELY(transfer.peer >= 0))
+        site_count_message(site, (uint32_t)transfer.peer, PEER_FETCHED_FROM, transfer.received);
+    if (transfer.flags & TRANSFER_TO_PEER && LIKELY(transfer.peer >= 0))
+        return site_count_message(site, (uint32_t)transfer.peer, PEER_SENT_TO, transfer.sent);
+    return NULL;
+}
+
+HOT_INLINE struct peer *transfer_count(const struct call *call, struct transfer transfer)
+{
+    return transfer_count_bytes(call->site, call_count(call, transfer_size_class(transfer)),
+                                transfer);
+}
+
+#endif

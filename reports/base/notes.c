@@ -1,0 +1,19 @@
+#include "reports/base/notes.h"
+
+enum { NOTES_MAX = 200 };
+
+void notes_push(struct notes *notes, const char *sentence)
+{
+    if (notes->list.count >= NOTES_MAX)
+        sentence = intern("Further notes were left out.");
+    for (size_t i = 0; i < notes->list.count; i++)
+        if (notes->list.rows[i] == sentence)
+            return;
+    ARRAY_PUSH(notes->list, sentence);
+}
+
+void notes_append(struct notes *notes, const struct notes *more)
+{
+    for (size_t i = 0; i < more->list.count; i++)
+        notes_push(notes, more->list.rows[i]);
+}

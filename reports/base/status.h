@@ -1,0 +1,16 @@
+/* How hpcreport ends, and what it says on standard error. */
+#ifndef HPCPROF_REPORTS_STATUS_H
+#define HPCPROF_REPORTS_STATUS_H
+
+#include "src/common/base.h"
+
+enum status {
+    STATUS_DONE = 0,
+    STATUS_UNREADABLE = 1, /* also for output that cannot be written */
+    STATUS_USAGE = 2,
+};
+
+void tell(const char *format, ...) PRINTF_LIKE(1);
+__attribute__((noreturn)) void fail(enum status status, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

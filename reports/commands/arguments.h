@@ -1,0 +1,23 @@
+/* hpcreport's command line. */
+#ifndef HPCPROF_REPORTS_ARGUMENTS_H
+#define HPCPROF_REPORTS_ARGUMENTS_H
+
+#include "reports/fold/query.h"
+#include "src/common/options.h"
+
+struct arguments {
+    ARRAY_OF(char *) paths;
+    struct query query;
+    const char *ranks, *output, *search_folders;
+    int format;
+    long top;
+    bool help;
+};
+
+extern const struct option_spec report_options[];
+
+/* `accepted` lists the options of this command, each between spaces. Ends hpcreport if the words
+ * are wrong. */
+void arguments_parse(struct arguments *arguments, const char *command, const char *accepted, char **words);
+
+#endif

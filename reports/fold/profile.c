@@ -1,0 +1,106 @@
+#include "reports/fold/profile.h"
+
+struct path {
+    struct {
+        const char *parent, *name;
+        uint64_t separator;
+    } key;
+    const char *text;
+};
+
+const char *profile_join(struct profile *profile, const char *parent, char separator, const char *name)
+{
+    struct path wanted = {.key = {parent, name, (unsigned char)separator}};
+    struct path *path = map_obtain(&profile->paths, &wanted.key);
+    if (path->text)
+        return path->text;
+    char *escaped = xmalloc(2 * strlen(name) + 2), *end = escaped;
+    if (!parent && strcmp(name, WHOLE_PROGRAM) == 0)
+        *end++ = '\\';
+    for (; *name; *end++ = *name++)
+        if (*name == separator || *name == '\\')
+            *end++ = '\\';
+    *end = '\0';
+    path->text = parent ? intern_format("%s%c%s", parent, separator, escaped) : intern(escaped);
+    free(escaped);
+    return path->text;
+}
+
+static void name_region(struct profile *profile, const struct region_row *row,
+                        struct profile_region *region)
+{
+    const struct profile_region *parent = &profile->regions.rows[row->parent];
+    const char *wanted = profile->query->region;
+    bool is_root = row->kind == REGION_ROOT;
+    *region = (struct profile_region){.thread = &profile->record->threads.rows[row->thread],
+                                      .mpi_ns = row->overlapped_mpi_ns};
+    if (is_root) {
+        region->path = region->name = intern(WHOLE_PROGRAM);
+    } else {
+        region->name = intern(row->name);
+        region->domain = intern_known(row->domain);
+        region->parent_path = parent->path;
+        region->path = profile_join(profile, parent->parent_path ? parent->path : NULL, '/', region->name);
+    }
+    bool inherits = !is_root && parent->selected;
+    region->is_top = !inherits && (wanted ? wanted == region->path || (wanted == region->name && !is_root) : is_root);
+    region->selected = inherits || region->is_top;
+    profile->has_region |= region->is_top;
+}
+
+static void sum_mpi_time(struct profile *profile)
+{
+    const struct record *record = profile->record;
+    struct profile_region *regions = profile->regions.rows;
+    FOR_ROWS (call, record->calls)
+        regions[record->sites.rows[call->site].region].mpi_ns += call->time_ns;
+    for (size_t i = record->regions.count; i-- > 0;) {
+        const struct region_row *row = &record->regions.rows[i];
+        if (row->kind == REGION_NESTED)
+            regions[row->parent].mpi_ns += regions[i].mpi_ns;
+        if (regions[i].is_top && regions[i].thread->is_main) {
+            profile->collected_ns += row->time_ns;
+            profile->mpi_ns += SMALLER(regions[i].mpi_ns, row->time_ns);
+        }
+    }
+}
+
+void profile_load(struct profile *profile, const struct record *record, const struct query *query)
+{
+    if (!profile->paths.key_size)
+        profile->paths = MAP_OF(struct path);
+    profile->record = record;
+    profile->process = record->process.rows;
+    profile->query = query;
+    profile->has_region = false;
+    profile->collected_ns = profile->mpi_ns = 0;
+    profile->modules.count = 0;
+    for (size_t i = 0; i < record->modules.count; i++)
+        ARRAY_PUSH(profile->modules, NULL);
+    ARRAY_RESERVE(profile->regions, record->regions.count);
+    profile->regions.count = record->regions.count;
+    for (size_t i = 0; i < record->regions.count; i++)
+        name_region(profile, &record->regions.rows[i], &profile->regions.rows[i]);
+    sum_mpi_time(profile);
+}
+
+void profile_free(struct profile *profile)
+{
+    free(profile->regions.rows);
+    free(profile->modules.rows);
+    map_clear(&profile->paths);
+}
+
+const struct symbol *profile_symbol(struct profile *profile, uint64_t module, uint64_t kind,
+                                    uint64_t offset, const char *callee)
+{
+    if (!profile->modules.rows[module] && kind != ADDRESS_NONE)
+        profile->modules.rows[module] = symbols_module(&profile->record->modules.rows[module]);
+    return symbols_resolve(profile->modules.rows[module], kind, offset, callee);
+}
+
+const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site)
+{
+    return profile_symbol(profile, site->module, site->address_kind, site->offset,
+                          site->address_kind == ADDRESS_TAIL_CALL ? intern(site->function) : NULL);
+}

@@ -1,0 +1,54 @@
+/* One rank's record as views see it: with region paths, sums over children, and the selection. */
+#ifndef HPCPROF_REPORTS_PROFILE_H
+#define HPCPROF_REPORTS_PROFILE_H
+
+#include "reports/base/map.h"
+#include "reports/fold/query.h"
+#include "reports/symbols/symbols.h"
+
+#define WHOLE_PROGRAM "(all)"
+
+/* All its texts are interned. */
+struct profile_region {
+    const char *path, *parent_path, *name, *domain;
+    const struct thread_row *thread;
+    uint64_t mpi_ns; /* children included */
+    bool selected;
+    bool is_top; /* selected, and its parent is not */
+};
+
+struct profile {
+    const struct record *record;
+    const struct process_row *process;
+    const struct query *query;
+    uint64_t program_bit; /* one of 64, the same for all ranks of a program */
+    ARRAY_OF(struct profile_region) regions;
+    bool has_region; /* the one that the query names, if any */
+
+    /* Within the selection, on the thread that initialised MPI. */
+    uint64_t collected_ns, mpi_ns;
+
+    ARRAY_OF(struct symbol_module *) modules;
+    struct map paths;
+};
+
+/* What profile_load() needs of a record. */
+#define PROFILE_SECTIONS (SECTION_BIT(SECTION_REGIONS) | SECTION_BIT(SECTION_CALLS))
+
+/* A zeroed profile may be loaded any number of times. */
+void profile_load(struct profile *profile, const struct record *record, const struct query *query);
+void profile_free(struct profile *profile);
+
+const struct symbol *profile_symbol(struct profile *profile, uint64_t module, uint64_t kind,
+                                    uint64_t offset, const char *callee);
+const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site);
+
+/* `parent`, `separator` and `name`, with any separator in the name escaped. Interned. */
+const char *profile_join(struct profile *profile, const char *parent, char separator, const char *name);
+
+static inline bool profile_measured_mpi(const struct profile *profile)
+{
+    return !(profile->process->flags & PROCESS_MPI_UNMEASURED);
+}
+
+#endif

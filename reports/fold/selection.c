@@ -1,0 +1,123 @@
+#include "reports/fold/selection.h"
+
+#include <inttypes.h>
+
+#include "reports/base/status.h"
+
+/* In an MPI job a rank's script is no substitute for its lost MPI process. */
+static bool has_mpi(const struct run *run)
+{
+    FOR_ROWS (entry, run->entries)
+        if (entry->flags & PROCESS_USED_MPI)
+            return true;
+    return false;
+}
+
+static bool is_eligible(const struct query *query, const struct entry *entry, bool in_mpi_job)
+{
+    if (query->ranks.ranges.count && !rank_set_has(&query->ranks, entry->rank))
+        return false;
+    if (query->program)
+        return strcmp(file_name_of(query->program), entry->program) == 0;
+    return !in_mpi_job || entry->flags & (PROCESS_USED_MPI | PROCESS_IS_TARGET);
+}
+
+static const char *list_programs(const struct selection *selection, bool only_unchosen)
+{
+    enum { NAMED = 6 };
+    struct notes names = {0};
+    for (size_t i = 0; i < selection->run->entries.count && names.list.count < NAMED; i++)
+        if (!only_unchosen || !selection->chosen[i])
+            notes_push(&names, selection->run->entries.rows[i].program);
+    const char *list = NULL;
+    FOR_ROWS (name, names.list)
+        list = list ? intern_format("%s, %s", list, *name) : *name;
+    free(names.list.rows);
+    return list;
+}
+
+void selection_make(struct selection *selection, struct run *run, const struct query *query)
+{
+    *selection = (struct selection){run, query, xcalloc(run->entries.count + 1, sizeof(bool))};
+    bool in_mpi_job = has_mpi(run);
+    const struct entry *last = NULL;
+    FOR_ROWS (entry, run->entries) {
+        if ((last && last->rank == entry->rank) || !is_eligible(query, entry, in_mpi_job))
+            continue;
+        last = entry;
+        selection->chosen[entry - run->entries.rows] = true;
+        if (selection_program(selection, entry) == (int)selection->programs.count)
+            ARRAY_PUSH(selection->programs, entry->program);
+    }
+    if (!last && query->program)
+        fail(STATUS_USAGE, "no selected rank ran '%s'; the run has: %s", query->program,
+             list_programs(selection, false));
+    if (!last && query->ranks.ranges.count)
+        fail(STATUS_USAGE, "--ranks %s matches no result; the run has ranks 0 to %" PRIu64,
+             rank_set_format(&query->ranks), run->ranks_expected - 1);
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->chosen);
+    free(selection->programs.rows);
+}
+
+int selection_program(const struct selection *selection, const struct entry *entry)
+{
+    size_t bit = 0;
+    while (bit < SMALLER(selection->programs.count, PROGRAM_BITS - 1) &&
+           selection->programs.rows[bit] != entry->program)
+        bit++;
+    return (int)bit;
+}
+
+static bool is_whole(const struct entry *entry)
+{
+    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT;
+}
+
+static void find_missing(const struct run *run, struct rank_set *missing)
+{
+    bool in_mpi_job = has_mpi(run);
+    uint64_t next = 0;
+    FOR_ROWS (entry, run->entries) {
+        if (entry->damaged || !is_eligible(&(struct query){0}, entry, in_mpi_job))
+            continue;
+        if (entry->rank > next)
+            rank_set_add(missing, next, entry->rank - 1);
+        next = entry->rank + 1;
+    }
+    if (next < run->ranks_expected)
+        rank_set_add(missing, next, run->ranks_expected - 1);
+}
+
+void selection_assess(const struct selection *selection, struct coverage *coverage, struct notes *notes)
+{
+    const struct run *run = selection->run;
+    struct rank_set missing = {0}, unfinished = {0};
+    *coverage = (struct coverage){.ranks_expected = run->ranks_expected};
+    find_missing(run, &missing);
+    FOR_ROWS (entry, run->entries) {
+        if (!selection->chosen[entry - run->entries.rows] || entry->damaged)
+            continue;
+        coverage->ranks++;
+        coverage->ranks_of_program[selection_program(selection, entry)]++;
+        if (!is_whole(entry))
+            rank_set_add(&unfinished, entry->rank, entry->rank);
+    }
+    coverage->complete = !missing.ranges.count && !unfinished.ranges.count && !run->damaged_files;
+
+    notes_append(notes, &run->notes);
+    if (missing.ranges.count)
+        notes_add(notes, "%s of %" PRIu64 " left no usable result (missing, killed or not profiled); "
+                         "the figures cover the others.",
+                  rank_set_subject(&missing), run->ranks_expected);
+    if (unfinished.ranges.count)
+        notes_add(notes, "%s did not finish, so the run is incomplete.", rank_set_subject(&unfinished));
+    const char *others = list_programs(selection, true);
+    if (others && !has_mpi(run) && !selection->query->program && !selection->query->ranks.ranges.count)
+        notes_add(notes, "Other processes ran too (%s); --program selects one.", others);
+    free(missing.ranges.rows);
+    free(unfinished.ranges.rows);
+}

@@ -1,0 +1,25 @@
+/* Which of a run's records a query covers: one process for each selected rank. */
+#ifndef HPCPROF_REPORTS_SELECTION_H
+#define HPCPROF_REPORTS_SELECTION_H
+
+#include "reports/load/run.h"
+#include "reports/views/view.h"
+
+struct selection {
+    struct run *run;
+    const struct query *query;
+    bool *chosen; /* for each entry */
+    ARRAY_OF(const char *) programs;
+};
+
+/* Ends hpcreport if nothing matches. */
+void selection_make(struct selection *selection, struct run *run, const struct query *query);
+void selection_free(struct selection *selection);
+
+/* Which of the 64 program bits the entry has. */
+int selection_program(const struct selection *selection, const struct entry *entry);
+
+/* After the records have been read: how much of the run they cover, and what is missing. */
+void selection_assess(const struct selection *selection, struct coverage *coverage, struct notes *notes);
+
+#endif

@@ -1,0 +1,251 @@
+#include "reports/load/run.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "reports/base/map.h"
+#include "reports/base/status.h"
+#include "reports/symbols/symbols.h"
+#include "src/format/run_folder.h"
+
+static void note_damage(struct run *run, const char *path, const char *problem)
+{
+    enum { FILES_NAMED = 20 };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (run->damaged_files++ < FILES_NAMED)
+        notes_add(&run->notes, "%s %s.", path, problem);
+    else
+        notes_add(&run->notes, "More than %d files could not be used.", FILES_NAMED);
+    pthread_mutex_unlock(&lock);
+}
+
+static void add_entry(struct run *run, const struct source *source, uint64_t offset,
+                      enum file_kind kind)
+{
+    const struct process_row *process = source->record.process.rows;
+    uint64_t birth[] = {process->pid, process->started_ns};
+    ARRAY_PUSH(run->entries,
+               (struct entry){source->path, offset, kind == FILE_MERGED, false, process->run_id,
+                              hash_bytes(hash_text(process->host), birth, sizeof birth),
+                              process->written_ns, process->rank, process->ranks_expected,
+                              process->flags, process->ended, process->cpu_ns, process->elapsed_ns,
+                              intern(process->program)});
+}
+
+/* Beside its rank files a merged file's notes are out of date: the files speak for themselves. */
+static const char *read_trailer(struct run *run, struct source *source, uint64_t offset)
+{
+    const char *problem = source_read(source, offset, ALL_SECTIONS);
+    if (problem || source->record.merge.count != 1)
+        return problem ? problem : "is damaged";
+    symbols_import(&source->record);
+    if (run->folder)
+        return NULL;
+    run->damaged_files += source->record.merge.rows->damaged_files;
+    FOR_ROWS (note, source->record.notes)
+        notes_push(&run->notes, intern(note->text));
+    return NULL;
+}
+
+static const char *scan_file(struct run *run, struct source *source, const char *path)
+{
+    enum file_kind kind;
+    const char *problem = source_open(source, path, &kind);
+    if (problem)
+        return problem;
+    uint64_t offset = FILE_HEADER_BYTES;
+    bool has_trailer = false;
+    do {
+        const char *flaw = source_read(source, offset, SECTION_BIT(SECTION_PROCESS));
+        if (!flaw && source->record.process.count == 1) {
+            add_entry(run, source, offset, kind);
+        } else if (!flaw) {
+            flaw = read_trailer(run, source, offset);
+            has_trailer = true;
+        }
+        problem = problem ? problem : flaw;
+        offset += source->encoded_size;
+    } while (source->encoded_size && offset < source->file_size);
+    return problem || kind != FILE_MERGED || has_trailer ? problem : reader_truncated;
+}
+
+static void scan_files(struct run *run, const paths *files)
+{
+    struct source source = {0};
+    for (size_t i = 0; i < files->count; i++) {
+        const char *problem = scan_file(run, &source, files->rows[i]);
+        if (problem)
+            note_damage(run, files->rows[i], problem);
+    }
+    source_close(&source);
+}
+
+static uint64_t commonest_run_id(const struct run *run)
+{
+    struct votes {
+        uint64_t key, count;
+    } best = {0, 0};
+    struct map tally = MAP_OF(struct votes);
+    FOR_ROWS (entry, run->entries) {
+        struct votes *votes = map_obtain(&tally, &entry->run_id);
+        if (++votes->count > best.count)
+            best = *votes;
+    }
+    map_clear(&tally);
+    return best.key;
+}
+
+/* Of one process's records the latest counts; of equal ones, the copy that a merge has checked. */
+static int by_process(const void *a, const void *b)
+{
+    const struct entry *x = a, *y = b;
+    if (x->identity != y->identity || x->rank != y->rank)
+        return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->identity, y->identity);
+    return x->written_ns != y->written_ns ? COMPARE(y->written_ns, x->written_ns)
+                                          : COMPARE(y->in_merged_file, x->in_merged_file);
+}
+
+/* Among the processes of a script, the one that the user most likely means. */
+static int by_rank_and_claim(const void *a, const void *b)
+{
+    static const uint64_t claims[] = {PROCESS_USED_MPI, PROCESS_MPI_UNMEASURED,
+                                      PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
+    const struct entry *x = a, *y = b;
+    if (x->rank != y->rank)
+        return COMPARE(x->rank, y->rank);
+    for (size_t i = 0; i < COUNT_OF(claims); i++)
+        if ((x->flags ^ y->flags) & claims[i])
+            return x->flags & claims[i] ? -1 : 1;
+    return x->cpu_ns != y->cpu_ns ? COMPARE(y->cpu_ns, x->cpu_ns) : COMPARE(x->identity, y->identity);
+}
+
+static void settle_entries(struct run *run, uint64_t run_id)
+{
+    if (!run_id)
+        run_id = commonest_run_id(run);
+    ARRAY_SORT(run->entries, by_process);
+    size_t kept = 0;
+    const char *last_foreign = NULL;
+    FOR_ROWS (entry, run->entries) {
+        const struct entry *previous = kept ? &run->entries.rows[kept - 1] : NULL;
+        if (entry->run_id != run_id) {
+            if (entry->path != last_foreign)
+                note_damage(run, last_foreign = entry->path, "belongs to another run");
+        } else if (!previous || previous->identity != entry->identity ||
+                   previous->rank != entry->rank) {
+            run->ranks_expected =
+                LARGER(run->ranks_expected, LARGER(entry->ranks_expected, entry->rank + 1));
+            run->entries.rows[kept++] = *entry;
+        }
+    }
+    run->entries.count = kept;
+    ARRAY_SORT(run->entries, by_rank_and_claim);
+}
+
+static void add_folder(struct run *run, const struct run_folder *folder)
+{
+    if (!run->path)
+        run->path = run->folder = folder->path;
+    paths files = {0};
+    folders_find_files(folder->path, &files);
+    scan_files(run, &files);
+    free(files.rows);
+}
+
+void run_open_folder(struct run *run, const struct run_folder *folder)
+{
+    *run = (struct run){0};
+    add_folder(run, folder);
+    settle_entries(run, folder->run_id);
+}
+
+/* The folder of a run's own merged file, if its ranks have written since the merge. */
+static bool has_newer_ranks(const char *path, const struct stat *merged, struct run_folder *folder)
+{
+    int length = (int)(file_name_of(path) - path);
+    folder->path = length ? intern_format("%.*s", length, path) : ".";
+    if (strcmp(file_name_of(path), RUN_MERGED_FILE) != 0 ||
+        !run_marker_read(folder->path, &folder->run_id, &folder->started_ns))
+        return false;
+    paths files = {0};
+    folders_find_files(folder->path, &files);
+    bool newer = false;
+    for (size_t i = 0; i < files.count && !newer; i++) {
+        struct stat status;
+        newer = stat(files.rows[i], &status) == 0 &&
+                (status.st_mtime != merged->st_mtime
+                     ? status.st_mtime > merged->st_mtime
+                     : status.st_mtim.tv_nsec > merged->st_mtim.tv_nsec);
+    }
+    free(files.rows);
+    return newer;
+}
+
+/* Returns the id of the run that the path names, or 0 if it does not say. */
+static uint64_t add_path(struct run *run, const char *path)
+{
+    struct stat status;
+    struct run_folder folder;
+    if (stat(path, &status) != 0)
+        fail(STATUS_UNREADABLE, "cannot read %s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode)) {
+        run_folders runs = {0};
+        if (folders_find_runs(path, &runs))
+            tell(runs.count > 1 ? "reading %s, the newest of %zu runs" : "reading %s",
+                 runs.rows[runs.count - 1].path, runs.count);
+        folder = runs.rows[runs.count - 1];
+        free(runs.rows);
+    } else if (!has_newer_ranks(path, &status, &folder)) {
+        size_t first = run->entries.count;
+        path = intern(path);
+        run->path = run->path ? run->path : path;
+        scan_files(run, &(paths){&path, 1, 1});
+        return run->entries.count > first ? run->entries.rows[first].run_id : 0;
+    }
+    add_folder(run, &folder);
+    return folder.run_id;
+}
+
+void run_open(struct run *run, char **path_list, size_t path_count)
+{
+    *run = (struct run){0};
+    uint64_t run_id = 0;
+    for (size_t i = 0; i < path_count; i++) {
+        uint64_t id = add_path(run, path_list[i]);
+        if (id && run_id && id != run_id)
+            fail(STATUS_USAGE, "%s and %s are different runs; only parts of one run can be merged",
+                 run->path, path_list[i]);
+        run_id = id ? id : run_id;
+    }
+    settle_entries(run, run_id);
+    if (run->entries.count == 0 && run->notes.list.count)
+        fail(STATUS_UNREADABLE, "nothing readable: %s", run->notes.list.rows[0]);
+    if (run->entries.count == 0)
+        fail(STATUS_UNREADABLE, "no rank has written a result to %s: the job is still starting, or "
+                                "was killed before it could", run->path);
+}
+
+void run_close(struct run *run)
+{
+    free(run->entries.rows);
+    free(run->notes.list.rows);
+}
+
+bool run_read(struct run *run, struct entry *entry, struct source *source, uint32_t sections)
+{
+    enum file_kind kind;
+    if (entry->damaged)
+        return false;
+    const char *problem = source->path == entry->path ? NULL : source_open(source, entry->path, &kind);
+    if (!problem)
+        problem = source_read(source, entry->offset, sections | SECTION_BIT(SECTION_PROCESS));
+    if (!problem && (source->record.process.count != 1 ||
+                     source->record.process.rows->rank != entry->rank))
+        problem = "changed while it was being read";
+    if (problem)
+        note_damage(run, entry->path, problem);
+    entry->damaged = problem != NULL;
+    return !problem;
+}

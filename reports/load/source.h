@@ -1,0 +1,28 @@
+/* Reads records out of files, one at a time, reusing its memory. Each thread has its own. */
+#ifndef HPCPROF_REPORTS_SOURCE_H
+#define HPCPROF_REPORTS_SOURCE_H
+
+#include "reports/base/memory.h"
+#include "src/format/reader.h"
+
+struct source {
+    const char *path;
+    int descriptor;
+    uint64_t file_size;
+    ARRAY_OF(char) bytes; /* of the file, from `bytes_at` on */
+    uint64_t bytes_at;
+    struct reader *reader;
+
+    /* The record last read. */
+    const char *encoded;
+    size_t encoded_size;
+    struct record record;
+};
+
+/* These return NULL, or a phrase that completes "the file ...". `path` is interned. */
+const char *source_open(struct source *source, const char *path, enum file_kind *kind);
+const char *source_read(struct source *source, uint64_t offset, uint32_t sections);
+
+void source_close(struct source *source);
+
+#endif

@@ -1,0 +1,148 @@
+#include "reports/render/overview.h"
+
+#include "reports/render/terminal.h"
+
+enum { BAR_WIDTH = 20, REGION_ROWS = 6, OTHER_ROWS = 3, NOTES_SHOWN = 8 };
+
+static struct value fact(const struct table *summary, const char *column)
+{
+    return table_value(summary, summary->rows.rows, column);
+}
+
+static const char *fact_text(const struct table *summary, const char *column)
+{
+    return format_value(fact(summary, column), PLAIN, 0);
+}
+
+static const char *fact_duration(const struct table *summary, const char *column)
+{
+    struct value value = fact(summary, column);
+    return value.type == VALUE_NULL ? "n/a" : format_duration(value.real);
+}
+
+static void put_heading(FILE *stream, const struct table *summary)
+{
+    uint64_t ranks = fact(summary, "ranks").integer, hosts = fact(summary, "hosts").integer;
+    bool all_there = ranks == fact(summary, "ranks_expected").integer;
+    const char *run = intern_format("Run %s: ", shortened(fact_text(summary, "run"), PAGE_WIDTH / 2));
+    set_style(stream, STYLE_BOLD);
+    fprintf(stream, "%s%s", run, shortened(fact_text(summary, "command"), PAGE_WIDTH - text_width(run)));
+    set_style(stream, STYLE_PLAIN);
+    putc('\n', stream);
+    put_wrapped(stream, "",
+                intern_format("%s%s%s rank%s on %s host%s, started %s%s", fact_text(summary, "ranks"),
+                              all_there ? "" : " of ", all_there ? "" : fact_text(summary, "ranks_expected"),
+                              all_there ? plural(ranks) : "s", fact_text(summary, "hosts"), plural(hosts),
+                              fact_text(summary, "started"),
+                              fact(summary, "complete").integer ? "" : ", INCOMPLETE"),
+                PAGE_WIDTH);
+    const char *paused = number_of(fact(summary, "paused_mean_s")) > 0
+                             ? intern_format(", paused %s", fact_duration(summary, "paused_mean_s")) : "";
+    put_wrapped(stream, "",
+                intern_format("Elapsed %s; mean per rank: collected %s%s, in MPI %s",
+                              fact_duration(summary, "elapsed_max_s"),
+                              fact_duration(summary, "collected_mean_s"), paused,
+                              fact_duration(summary, "mpi_mean_s")),
+                PAGE_WIDTH);
+}
+
+static void put_efficiency(FILE *stream, const char *label, struct value value, const char *remark)
+{
+    fprintf(stream, "%-30s%4s", label, format_value(value, RATIO, 0));
+    if (value.type != VALUE_NULL && is_terminal(stream)) {
+        fputs("  ", stream);
+        set_style(stream, value.real >= 0.85 ? STYLE_GOOD : value.real >= 0.7 ? STYLE_FAIR : STYLE_POOR);
+        for (int i = 0; i < BAR_WIDTH; i++)
+            fputs(i + 0.5 < value.real * BAR_WIDTH ? "█" : "░", stream);
+        set_style(stream, STYLE_PLAIN);
+    }
+    fprintf(stream, "%s%s\n", *remark ? "  " : "", remark);
+}
+
+static void put_efficiencies(FILE *stream, const struct table *summary)
+{
+    struct value balance = fact(summary, "load_balance");
+    bool uneven = balance.type != VALUE_NULL && balance.real < 0.95;
+    putc('\n', stream);
+    put_efficiency(stream, "Parallel efficiency", fact(summary, "parallel_efficiency"), "");
+    put_efficiency(stream, "  Load balance", balance,
+                   uneven ? intern_format("rank %s works most", fact_text(summary, "slowest_rank")) : "");
+    put_efficiency(stream, "  Communication efficiency", fact(summary, "communication_efficiency"), "");
+}
+
+/* A part of the page: some columns of a view's top rows, under new headings. */
+struct pick {
+    const char *source;
+    struct column column;
+};
+
+static void pick_rows(struct table *part, struct table *source, const struct pick *picks, size_t count, size_t top)
+{
+    table_keep_top(source, top);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(part->columns, picks[i].column);
+    FOR_ROWS (row, source->rows) {
+        struct value *values = xmalloc(count * sizeof *values);
+        for (size_t i = 0; i < count; i++)
+            values[i] = table_value(source, row, picks[i].source);
+        if (row->weight > 0)
+            ARRAY_PUSH(part->rows, (struct row){values, row->weight, row->depth});
+        else
+            free(values);
+    }
+}
+
+static void put_part(FILE *stream, struct table *part)
+{
+    if (part->rows.count) {
+        putc('\n', stream);
+        put_table(stream, part, PAGE_WIDTH);
+    }
+    table_free(part);
+}
+
+static void put_regions(FILE *stream, struct overview tables, size_t top)
+{
+    enum { PATH, BALANCE = 5, SLOWEST };
+    static const struct pick picks[] = {
+        {"region", {"", PLAIN, NOT_IN_TEXT}},
+        {"name", {"Region", PLAIN, INDENTED}},
+        {"calls", {"calls"}},
+        {"time_s", {"time (s)", SECONDS}},
+        {"mpi_s", {"in MPI (s)", SECONDS}},
+        {"", {"balance", RATIO}},
+        {"", {"slowest"}},
+    };
+    struct table part = {0};
+    if (tables.regions->rows.count > 1 || (tables.regions->rows.count &&
+        table_value(tables.regions, tables.regions->rows.rows, "region").text != intern("(all)")))
+        pick_rows(&part, tables.regions, picks, COUNT_OF(picks), top);
+    FOR_ROWS (row, part.rows)
+        FOR_ROWS (other, tables.imbalance->rows)
+            if (table_value(tables.imbalance, other, "region").text == row->values[PATH].text) {
+                row->values[BALANCE] = table_value(tables.imbalance, other, "load_balance");
+                row->values[SLOWEST] = table_value(tables.imbalance, other, "slowest_rank");
+            }
+    put_part(stream, &part);
+}
+
+static void put_mpi(FILE *stream, struct table *mpi, size_t top)
+{
+    static const struct pick picks[] = {
+        {"function", {"MPI call"}},     {"caller", {"from"}},
+        {"location", {"at"}},           {"calls", {"calls"}},
+        {"time_s", {"time (s)", SECONDS}}, {"bytes_sent", {"sent", BYTES}},
+    };
+    struct table part = {0};
+    pick_rows(&part, mpi, picks, COUNT_OF(picks), top);
+    put_part(stream, &part);
+}
+
+void render_overview(FILE *stream, struct overview tables, long top)
+{
+    put_heading(stream, tables.summary);
+    put_efficiencies(stream, tables.summary);
+    put_regions(stream, tables, top >= 0 ? (size_t)top : REGION_ROWS);
+    put_mpi(stream, tables.mpi, top >= 0 ? (size_t)top : OTHER_ROWS);
+    put_notes(stream, &tables.summary->notes, NOTES_SHOWN);
+}

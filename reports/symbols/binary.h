@@ -1,0 +1,18 @@
+/* One executable or library on disk: its symbol table and debug information, through libdw. */
+#ifndef HPCPROF_REPORTS_BINARY_H
+#define HPCPROF_REPORTS_BINARY_H
+
+#include "reports/symbols/symbols.h"
+
+enum { INLINE_DEPTH_MAX = 32 };
+
+struct binary;
+
+/* Returns NULL, or a phrase that completes "the file ...". An empty `build_id` is not checked. */
+const char *binary_open(const char *path, const char *build_id, struct binary **binary);
+
+/* Fills in function, file and line, as far as they are known. Returns the depth, at least 1. */
+size_t binary_describe(struct binary *binary, enum address_kind kind, uint64_t offset,
+                       const char *callee, struct code_frame frames[INLINE_DEPTH_MAX]);
+
+#endif

@@ -1,0 +1,166 @@
+#include "reports/symbols/symbols.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "reports/base/map.h"
+#include "reports/symbols/binary.h"
+#include "src/common/files.h"
+#include "src/common/text.h"
+
+struct symbol_module {
+    struct {
+        const char *path, *build_id;
+    } key;
+    const char *name;
+    bool was_opened;
+    struct binary *binary;
+    const char *problem;
+    size_t exported_as;
+};
+
+struct known_symbol {
+    struct symbol_key {
+        struct symbol_module *module;
+        uint64_t kind, offset;
+        const char *callee;
+    } key;
+    struct symbol symbol;
+    bool is_guess; /* its binary was not there, so a later merge should try again */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map modules = {sizeof((struct symbol_module *)0)->key, sizeof(struct symbol_module)};
+static struct map symbols = {sizeof(struct symbol_key), sizeof(struct known_symbol)};
+static const char *search_folders = "";
+
+void symbols_search_in(const char *folders)
+{
+    search_folders = folders ? folders : "";
+}
+
+struct symbol_module *symbols_module(const struct module_row *row)
+{
+    struct symbol_module wanted = {.key = {intern(row->path), intern(row->build_id)}};
+    pthread_mutex_lock(&lock);
+    struct symbol_module *module = map_obtain(&modules, &wanted.key);
+    if (!module->name)
+        module->name = intern(file_name_of(row->path));
+    pthread_mutex_unlock(&lock);
+    return module;
+}
+
+static void open_binary(struct symbol_module *module)
+{
+    module->was_opened = true;
+    module->problem = binary_open(module->key.path, module->key.build_id, &module->binary);
+    char folder[PATH_MAX], path[PATH_MAX];
+    for (const char *list = search_folders;
+         module->problem && text_next_item(&list, folder, sizeof folder);)
+        if (path_format(path, "%s/%s", folder, module->name) &&
+            !binary_open(path, module->key.build_id, &module->binary))
+            module->problem = NULL;
+}
+
+static void add_frame(struct known_symbol *known, struct code_frame frame)
+{
+    const char *place = intern_format("%s+0x%" PRIx64, known->symbol.module, known->key.offset);
+    frame.function = frame.function ? frame.function : place;
+    frame.location =
+        frame.file ? intern_format("%s:%" PRIu64, file_name_of(frame.file), frame.line) : place;
+    struct symbol *symbol = &known->symbol;
+    symbol->frames = xrealloc(symbol->frames, (symbol->depth + 1) * sizeof frame);
+    symbol->frames[symbol->depth++] = frame;
+}
+
+static void resolve(struct known_symbol *known)
+{
+    struct symbol_module *module = known->key.module;
+    if (!module->was_opened)
+        open_binary(module);
+    struct code_frame frames[INLINE_DEPTH_MAX] = {{0}};
+    size_t depth = 1;
+    if (module->binary)
+        depth = binary_describe(module->binary, known->key.kind, known->key.offset,
+                                known->key.callee, frames);
+    known->is_guess = !module->binary;
+    known->symbol.module = module->name;
+    for (size_t i = 0; i < depth; i++)
+        add_frame(known, frames[i]);
+}
+
+const struct symbol *symbols_resolve(struct symbol_module *module, enum address_kind kind,
+                                     uint64_t offset, const char *callee)
+{
+    static __thread const struct known_symbol *recent[8192];
+    static struct code_frame other = {.function = "(other)"};
+    static const struct symbol nowhere = {NULL, 1, &other};
+    if (kind == ADDRESS_NONE)
+        return &nowhere;
+    struct symbol_key key = {module, kind, offset, kind == ADDRESS_TAIL_CALL ? callee : NULL};
+    const struct known_symbol **cached = &recent[(offset ^ (uintptr_t)module >> 4) % COUNT_OF(recent)];
+    if (*cached && memcmp(&(*cached)->key, &key, sizeof key) == 0)
+        return &(*cached)->symbol;
+
+    pthread_mutex_lock(&lock);
+    struct known_symbol *known = map_obtain(&symbols, &key);
+    if (!known->symbol.depth)
+        resolve(known);
+    pthread_mutex_unlock(&lock);
+    *cached = known;
+    return &known->symbol;
+}
+
+void symbols_import(const struct record *record)
+{
+    const struct known_symbol *being_read = NULL;
+    FOR_ROWS (row, record->symbols) {
+        struct symbol_key key = {symbols_module(&record->modules.rows[row->module]),
+                                 row->address_kind, row->offset, intern_known(row->callee)};
+        pthread_mutex_lock(&lock);
+        struct known_symbol *known = map_obtain(&symbols, &key);
+        if (!known->symbol.depth || (known == being_read && known->symbol.depth < INLINE_DEPTH_MAX)) {
+            being_read = known;
+            known->symbol.module = key.module->name;
+            add_frame(known, (struct code_frame){intern_known(row->function),
+                                                 intern_known(row->file), row->line, NULL});
+        }
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+void symbols_export(struct record *record)
+{
+    ARRAY_OF(struct module_row) module_rows = {0};
+    ARRAY_OF(struct symbol_row) symbol_rows = {0};
+    for (size_t i = 0; i < modules.items.count; i++) {
+        struct symbol_module *module = modules.items.rows[i];
+        module->exported_as = i;
+        ARRAY_PUSH(module_rows, (struct module_row){module->key.path, module->key.build_id});
+    }
+    for (size_t i = 0; i < symbols.items.count; i++) {
+        const struct known_symbol *known = symbols.items.rows[i];
+        for (size_t level = 0; level < known->symbol.depth && !known->is_guess; level++) {
+            const struct code_frame *frame = &known->symbol.frames[level];
+            ARRAY_PUSH(symbol_rows, (struct symbol_row){known->key.module->exported_as,
+                                                        known->key.kind, known->key.offset, frame->line,
+                                                        known->key.callee, frame->function, frame->file});
+        }
+    }
+    record->modules.rows = module_rows.rows;
+    record->modules.count = module_rows.count;
+    record->symbols.rows = symbol_rows.rows;
+    record->symbols.count = symbol_rows.count;
+}
+
+void symbols_add_notes(struct notes *notes)
+{
+    for (size_t i = 0; i < modules.items.count; i++) {
+        const struct symbol_module *module = modules.items.rows[i];
+        if (module->problem)
+            notes_add(notes,
+                      "%s %s, so its addresses are shown as offsets; --search-dir names a folder "
+                      "with the original.",
+                      module->key.path, module->problem);
+    }
+}

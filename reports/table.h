@@ -1,0 +1,104 @@
+/* What a view yields and a renderer prints. Texts in it are interned or static. */
+#ifndef HPCPROF_REPORTS_TABLE_H
+#define HPCPROF_REPORTS_TABLE_H
+
+#include "reports/base/notes.h"
+#include "src/format/record.h"
+
+/* How a column's numbers are shown in text. */
+enum unit { PLAIN, SECONDS, BYTES, RATIO };
+
+enum column_flag {
+    NOT_IN_TEXT = 1 << 0, /* left out, so that a line fits a terminal */
+    INDENTED = 1 << 1,    /* by the row's depth, in text */
+    OMITTED = 1 << 2,     /* this query has no use for it */
+};
+
+struct column {
+    const char *name;
+    enum unit unit;
+    unsigned flags;
+};
+
+struct value {
+    enum { VALUE_NULL, VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_BOOLEAN } type;
+    union {
+        const char *text;
+        uint64_t integer;
+        double real;
+    };
+};
+
+struct row {
+    struct value *values;
+    double weight; /* the top rows are the heaviest */
+    unsigned depth;
+};
+
+struct table {
+    ARRAY_OF(struct column) columns;
+    ARRAY_OF(struct row) rows;
+    size_t rows_left_out;
+    struct notes notes;
+};
+
+void table_free(struct table *table);
+
+/* Drops all but the `count` heaviest rows, keeping their order. */
+void table_keep_top(struct table *table, size_t count);
+
+/* The value in the column of this name; null if there is no such column. */
+struct value table_value(const struct table *table, const struct row *row, const char *column);
+
+/* ISO 8601, in UTC. */
+struct value date_value(uint64_t epoch_ns);
+
+static inline struct value null_value(void)
+{
+    return (struct value){.type = VALUE_NULL};
+}
+
+static inline struct value text_value(const char *text)
+{
+    return (struct value){text ? VALUE_TEXT : VALUE_NULL, .text = text};
+}
+
+static inline struct value real_value(double real)
+{
+    return (struct value){VALUE_REAL, .real = real};
+}
+
+/* JSON readers know no integers past 63 bits. */
+__extension__ static inline struct value integer_value(unsigned __int128 integer)
+{
+    return integer > INT64_MAX ? real_value((double)integer)
+                               : (struct value){VALUE_INTEGER, .integer = (uint64_t)integer};
+}
+
+static inline struct value boolean_value(bool truth)
+{
+    return (struct value){VALUE_BOOLEAN, .integer = truth};
+}
+
+static inline struct value seconds_value(double ns)
+{
+    return real_value(ns / (double)NS_PER_SECOND);
+}
+
+static inline struct value ratio_value(double part, double whole)
+{
+    return whole > 0 ? real_value(part / whole) : null_value();
+}
+
+static inline struct value value_if(bool is_known, struct value value)
+{
+    return is_known ? value : null_value();
+}
+
+/* 0 for what is not a number. */
+static inline double number_of(struct value value)
+{
+    return value.type == VALUE_REAL ? value.real : value.type == VALUE_INTEGER ? (double)value.integer : 0;
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* What the ranks have noted, and what their records show to be doubtful. */
+#include <inttypes.h>
+
+#include "reports/views/tree.h"
+
+enum { CALLS, TIME, OVERHEAD, STATISTICS };
+enum { KIND_REGION, KIND_NOTE };
+
+static void add_note(struct fold *fold, const char *text)
+{
+    fold_shared_row(fold, (struct key){KIND_NOTE, {intern(text)}});
+}
+
+static void add(struct fold *fold, struct profile *profile)
+{
+    const struct process_row *process = profile->process;
+    FOR_ROWS (note, profile->record->notes)
+        add_note(fold, note->text);
+    if (process->flags & PROCESS_NEVER_RESUMED)
+        add_note(fold, "Collection started paused and was never resumed, so nothing was measured.");
+    if ((process->flags & (PROCESS_USED_MPI | PROCESS_FINALIZED)) == PROCESS_USED_MPI &&
+        process->ended == ENDED_EXIT && process->mpi_init_ns)
+        add_note(fold, "The program exited without MPI_Finalize, so it was measured up to its exit.");
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const struct region_row *stored = &profile->record->regions.rows[i];
+        if (stored->kind == REGION_ROOT || !region_is_shown(profile, i))
+            continue;
+        struct fold_row *row = fold_shared_row(fold, (struct key){KIND_REGION, {profile->regions.rows[i].path}});
+        fold_add(row, CALLS, stored->calls);
+        fold_add(row, TIME, stored->time_ns);
+        fold_add(row, OVERHEAD, stored->overhead_ns);
+    }
+}
+
+static const char *who_noted(const struct sheet *sheet, const struct fold_row *row)
+{
+    if (row->ranks == sheet->coverage->ranks)
+        return "";
+    return row->ranks == 1 ? intern_format("Rank %" PRIu64 ": ", row->first_rank)
+                           : intern_format("Rank %" PRIu64 " and %" PRIu64 " more: ", row->first_rank, row->ranks - 1);
+}
+
+static void finish(struct sheet *sheet)
+{
+    struct notes *notes = &sheet->table->notes;
+    FOR_FOLD (row, sheet->fold, KIND_NOTE)
+        notes_add(notes, "%s%s", who_noted(sheet, row), row->key.text[0]);
+    FOR_FOLD (row, sheet->fold, KIND_REGION)
+        if (sum_of(row, CALLS) && 10 * sum_of(row, OVERHEAD) > sum_of(row, TIME))
+            notes_add(notes,
+                      "Region '%s' is so short (%.0f ns a call) that measuring it (%.0f ns) costs "
+                      "over a tenth of it.",
+                      row->key.text[0], sum_of(row, TIME) / sum_of(row, CALLS),
+                      sum_of(row, OVERHEAD) / sum_of(row, CALLS));
+}
+
+const struct view notes_view = {
+    "notes", NULL, 0, SECTION_BIT(SECTION_NOTES), STATISTICS, add, finish,
+};

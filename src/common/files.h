@@ -1,0 +1,26 @@
+/* Whole-file operations. None allocates; each returns false with errno set on failure. */
+#ifndef HPCPROF_COMMON_FILES_H
+#define HPCPROF_COMMON_FILES_H
+
+#include <limits.h>
+
+#include "src/common/base.h"
+
+/* Formats a path, refusing one that does not fit. */
+bool path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
+
+/* Reads at most size - 1 bytes and terminates them. Returns their number: 0 on failure. */
+size_t file_read_text(const char *path, char *text, size_t size);
+
+bool file_write_all(int descriptor, const void *bytes, size_t size);
+
+/* Writes beside `path`, then renames: a reader sees the old content or the new, whole. */
+bool file_replace(const char *path, const void *bytes, size_t size);
+
+/* Creates an empty file. Of all processes that try, exactly one succeeds. */
+bool file_claim(const char *path);
+
+/* Like mkdir -p. */
+bool folder_create(const char *path);
+
+#endif

@@ -1,0 +1,45 @@
+/* hpcprof's options, and their journey through the environment to the preloaded runtime. */
+#ifndef HPCPROF_COMMON_SETTINGS_H
+#define HPCPROF_COMMON_SETTINGS_H
+
+#include "src/common/options.h"
+
+enum collect {
+    COLLECT_HPC_PERFORMANCE,
+    COLLECT_HOTSPOTS,
+    COLLECT_ADVANCED_HOTSPOTS,
+    COLLECT_COUNTING,
+};
+
+enum pcontrol {
+    PCONTROL_ALL,
+    PCONTROL_MAIN,
+    PCONTROL_OFF,
+};
+
+struct settings {
+    const char *result_dir;
+    const char *name;
+    int collect;
+    bool start_paused;
+    const char *only_regions;
+    const char *skip_regions;
+    int pcontrol;
+    bool runtime_domains;
+    const char *events;
+    bool help, version;
+};
+
+/* What the launcher tells the runtime besides the options. */
+#define ENV_LAUNCHED_PID "HPCPROF_LAUNCHED_PID"
+#define ENV_JOB_KEY "HPCPROF_JOB_KEY"
+#define ENV_TYPED_OPTIONS "HPCPROF_TYPED_OPTIONS"
+
+extern const struct option_spec settings_options[];
+
+/* Puts every option into the environment, replacing those of an outer hpcprof. */
+void settings_export(const struct settings *settings);
+/* Reads them back. The texts are copies: a program may overwrite its environment. */
+void settings_import(struct settings *settings);
+
+#endif

@@ -1,0 +1,201 @@
+#include "src/format/run_folder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/common/message.h"
+#include "src/common/text.h"
+
+#define ENV_SLOT "HPCPROF_SLOT"
+
+enum { RANKS_PER_FOLDER = 2048, MAX_ATTEMPTS = 100000 };
+
+static uint64_t unique_id(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    uint64_t process[] = {(uint64_t)getpid(), read_clock_ns(CLOCK_REALTIME)};
+    return hash_bytes(hash_text(host), process, sizeof process);
+}
+
+bool run_marker_read(const char *folder, uint64_t *run_id, uint64_t *started_ns)
+{
+    char path[PATH_MAX], text[64], *end;
+    if (!path_format(path, "%s/" RUN_MARKER, folder) || !file_read_text(path, text, sizeof text))
+        return false;
+    *run_id = strtoull(text, &end, 16);
+    *started_ns = strtoull(end, NULL, 10);
+    return *started_ns != 0;
+}
+
+/* The folder appears by a rename with its marker already inside, so whoever sees it also sees
+ * whose it is. Losing the race to another process is no failure. */
+static bool publish_folder(struct run_slot *slot, const char *result_dir)
+{
+    char draft[PATH_MAX], marker[PATH_MAX], text[64];
+    if (!path_format(draft, "%s/.new-%016" PRIx64, result_dir, unique_id()) ||
+        !path_format(marker, "%s/" RUN_MARKER, draft) || mkdir(draft, 0777) != 0)
+        return false;
+    int length = snprintf(text, sizeof text, "%016" PRIx64 " %" PRIu64 "\n", slot->run_id,
+                          read_clock_ns(CLOCK_REALTIME));
+    slot->created = file_replace(marker, text, (size_t)length) && rename(draft, slot->folder) == 0;
+    if (slot->created)
+        return true;
+    int cause = errno;
+    unlink(marker);
+    rmdir(draft);
+    errno = cause;
+    return cause == ENOTEMPTY || cause == EEXIST;
+}
+
+/* Settles on the first of NAME, NAME-2, ... that is free or already this run's. */
+static bool join_folder(struct run_slot *slot, const char *result_dir, const char *name)
+{
+    for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+        if (!path_format(slot->folder, attempt == 1 ? "%s/%s" : "%s/%s-%d", result_dir, name,
+                         attempt))
+            return false;
+        struct stat status;
+        if (lstat(slot->folder, &status) != 0 &&
+            (errno != ENOENT || !publish_folder(slot, result_dir)))
+            return false;
+        uint64_t owner;
+        if (run_marker_read(slot->folder, &owner, &slot->started_ns) && owner == slot->run_id)
+            return true;
+    }
+    errno = EEXIST;
+    return false;
+}
+
+/* Ranks start at different times: the first one's time is left in a link for the others. */
+static bool name_by_start(char name[PATH_MAX], const char *result_dir, uint64_t run_id, bool shared)
+{
+    time_t now = time(NULL);
+    struct tm local;
+    strftime(name, PATH_MAX, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    if (!shared)
+        return true;
+    char folder[PATH_MAX], link[PATH_MAX];
+    if (!path_format(folder, "%s/.starts", result_dir) || !folder_create(folder) ||
+        !path_format(link, "%s/%016" PRIx64, folder, run_id))
+        return false;
+    if (symlink(name, link) == 0)
+        return true;
+    ssize_t length = errno == EEXIST ? readlink(link, name, NAME_MAX) : -1;
+    if (length <= 0)
+        return false;
+    name[length] = '\0';
+    return true;
+}
+
+static bool group_folder(const struct run_slot *slot, char path[PATH_MAX])
+{
+    if (slot->size <= RANKS_PER_FOLDER && slot->rank < RANKS_PER_FOLDER)
+        return path_format(path, "%s", slot->folder);
+    return path_format(path, "%s/" RUN_GROUP_PREFIX "%lu", slot->folder,
+                       slot->rank / RANKS_PER_FOLDER * RANKS_PER_FOLDER);
+}
+
+static bool rank_path(const struct run_slot *slot, const char *suffix, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    return group_folder(slot, folder) &&
+           path_format(path, "%s/rank-%lu%s", folder, slot->rank, suffix);
+}
+
+/* Fails with EEXIST if an earlier launch had this rank. A merged file stands for rank files that
+ * were removed. */
+static bool reserve_rank(const struct run_slot *slot)
+{
+    char group[PATH_MAX], pending[PATH_MAX], taken[PATH_MAX], merged[PATH_MAX];
+    if (!group_folder(slot, group) || !folder_create(group) ||
+        !rank_path(slot, RUN_PENDING_SUFFIX, pending) || !rank_path(slot, RUN_FILE_SUFFIX, taken) ||
+        !path_format(merged, "%s/" RUN_MERGED_FILE, slot->folder) || !file_claim(pending))
+        return false;
+    if (access(taken, F_OK) != 0 && access(merged, F_OK) != 0)
+        return true;
+    unlink(pending);
+    errno = EEXIST;
+    return false;
+}
+
+bool run_slot_reserve(struct run_slot *slot, const char *result_dir, const char *name,
+                      const struct job *job)
+{
+    if (!folder_create(result_dir))
+        return false;
+    if (!name && *job->name)
+        name = job->name;
+    bool shared = *job->key && job->size != 1;
+    for (uint32_t launch = 0; launch < MAX_ATTEMPTS; launch++) {
+        *slot = (struct run_slot){.rank = job->rank, .size = job->size};
+        slot->run_id = shared ? hash_bytes(hash_text(job->key), &launch, sizeof launch) : unique_id();
+        char start[PATH_MAX];
+        if ((!name && !name_by_start(start, result_dir, slot->run_id, shared)) ||
+            !join_folder(slot, result_dir, name ? name : start))
+            return false;
+        if (reserve_rank(slot))
+            return true;
+        if (errno != EEXIST)
+            return false;
+    }
+    return false;
+}
+
+void run_slot_announce(const char *shown)
+{
+    char text[MESSAGE_MAX];
+    snprintf(text, sizeof text, "writing results to %.900s", shown);
+    message_print("hpcprof", text);
+}
+
+bool run_slot_is_taken(const struct run_slot *slot)
+{
+    int saved_errno = errno;
+    char path[PATH_MAX];
+    bool taken = rank_path(slot, RUN_FILE_SUFFIX, path) && access(path, F_OK) == 0;
+    errno = saved_errno;
+    return taken;
+}
+
+bool run_slot_take(const struct run_slot *slot, char path[PATH_MAX])
+{
+    char pending[PATH_MAX];
+    return rank_path(slot, RUN_PENDING_SUFFIX, pending) && rank_path(slot, RUN_FILE_SUFFIX, path) &&
+           rename(pending, path) == 0;
+}
+
+bool run_slot_add_process(const struct run_slot *slot, char path[PATH_MAX])
+{
+    char suffix[64];
+    snprintf(suffix, sizeof suffix, "-process-%016" PRIx64 RUN_FILE_SUFFIX, unique_id());
+    return rank_path(slot, suffix, path);
+}
+
+void run_slot_export(const struct run_slot *slot)
+{
+    char text[PATH_MAX + 128];
+    snprintf(text, sizeof text, "%" PRIu64 " %" PRIu64 " %lu %lu %s", slot->run_id,
+             slot->started_ns, slot->rank, slot->size, slot->folder);
+    setenv(ENV_SLOT, text, 1);
+}
+
+bool run_slot_import(struct run_slot *slot)
+{
+    char *text = getenv(ENV_SLOT);
+    if (!text)
+        return false;
+    *slot = (struct run_slot){0};
+    slot->run_id = strtoull(text, &text, 10);
+    slot->started_ns = strtoull(text, &text, 10);
+    slot->rank = strtoul(text, &text, 10);
+    slot->size = strtoul(text, &text, 10);
+    if (*text != ' ')
+        return false;
+    text_copy(slot->folder, sizeof slot->folder, text + 1);
+    return true;
+}

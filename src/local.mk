@@ -1,0 +1,144 @@
+noinst_LTLIBRARIES += libcommon.la libformat.la
+
+libcommon_la_SOURCES = \
+    src/common/base.h \
+    src/common/buffer.c \
+    src/common/buffer.h \
+    src/common/files.c \
+    src/common/files.h \
+    src/common/job.c \
+    src/common/job.h \
+    src/common/message.c \
+    src/common/message.h \
+    src/common/options.c \
+    src/common/options.h \
+    src/common/papi_library.c \
+    src/common/papi_library.h \
+    src/common/settings.c \
+    src/common/settings.h \
+    src/common/text.c \
+    src/common/text.h
+libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
+
+libformat_la_SOURCES = \
+    src/format/reader.c \
+    src/format/reader.h \
+    src/format/record.h \
+    src/format/run_folder.c \
+    src/format/run_folder.h \
+    src/format/schema.c \
+    src/format/schema.h \
+    src/format/writer.c \
+    src/format/writer.h
+
+# Installed paths are compiled in relative to each other, so that the tree can be moved.
+relative_path = realpath -m -s --relative-to
+
+bin_PROGRAMS += hpcprof
+hpcprof_SOURCES = \
+    src/launcher/environment.c \
+    src/launcher/environment.h \
+    src/launcher/event_check.c \
+    src/launcher/event_check.h \
+    src/launcher/main.c \
+    src/launcher/program.c \
+    src/launcher/program.h \
+    src/launcher/refusal.c \
+    src/launcher/refusal.h
+hpcprof_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_RUNTIME="\"`$(relative_path) '$(bindir)' '$(pkglibdir)'`\""
+hpcprof_LDADD = libformat.la libcommon.la
+
+runtime_sources = \
+    src/runtime/base/arena.c \
+    src/runtime/base/arena.h \
+    src/runtime/base/clock.c \
+    src/runtime/base/clock.h \
+    src/runtime/base/descriptors.c \
+    src/runtime/base/descriptors.h \
+    src/runtime/base/index.c \
+    src/runtime/base/index.h \
+    src/runtime/base/modules.c \
+    src/runtime/base/modules.h \
+    src/runtime/base/names.c \
+    src/runtime/base/names.h \
+    src/runtime/base/next.h \
+    src/runtime/base/notes.c \
+    src/runtime/base/notes.h \
+    src/runtime/base/sharing.h \
+    src/runtime/calls/bindings.c \
+    src/runtime/calls/bindings.h \
+    src/runtime/calls/call.c \
+    src/runtime/calls/call.h \
+    src/runtime/calls/polling.c \
+    src/runtime/calls/polling.h \
+    src/runtime/calls/sites.c \
+    src/runtime/calls/sites.h \
+    src/runtime/calls/tail_calls.c \
+    src/runtime/calls/tail_calls.h \
+    src/runtime/counters/counters.c \
+    src/runtime/counters/counters.h \
+    src/runtime/counters/events.c \
+    src/runtime/counters/events.h \
+    src/runtime/counters/os_events.c \
+    src/runtime/counters/os_events.h \
+    src/runtime/counters/process_totals.c \
+    src/runtime/counters/process_totals.h \
+    src/runtime/interpose.c \
+    src/runtime/output/host.c \
+    src/runtime/output/host.h \
+    src/runtime/output/output.c \
+    src/runtime/output/output.h \
+    src/runtime/output/snapshot.c \
+    src/runtime/output/snapshot.h \
+    src/runtime/process.c \
+    src/runtime/process.h \
+    src/runtime/regions/filter.c \
+    src/runtime/regions/filter.h \
+    src/runtime/regions/overlaps.c \
+    src/runtime/regions/overlaps.h \
+    src/runtime/regions/pcontrol.c \
+    src/runtime/regions/pcontrol.h \
+    src/runtime/regions/regions.c \
+    src/runtime/regions/regions.h \
+    src/runtime/span.c \
+    src/runtime/span.h \
+    src/runtime/switch.c \
+    src/runtime/switch.h \
+    src/runtime/thread.c \
+    src/runtime/thread.h
+
+itt_sources = \
+    src/itt/collector.c \
+    src/itt/collector.h \
+    src/itt/handles.c \
+    src/itt/handles.h \
+    src/itt/intel_library.c
+
+pkglib_LTLIBRARIES = libhpcprof.la
+libhpcprof_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)
+nodist_libhpcprof_la_SOURCES = pmpi/wrappers.c
+libhpcprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+# Lazy binding would run the loader inside signal handlers.
+libhpcprof_la_LDFLAGS = -module -avoid-version -Wl,-z,now -Wl,-z,nodelete -Wl,-z,defs
+libhpcprof_la_LIBADD = libformat.la libcommon.la $(ZSTD_LIBS)
+
+# Static, so that a marked program needs nothing of ours when it runs.
+lib_LIBRARIES = libhpcprof-itt.a
+libhpcprof_itt_a_SOURCES = src/itt/client.c
+libhpcprof_itt_a_CFLAGS = $(AM_CFLAGS) -fPIC
+pkginclude_HEADERS = src/itt/include/ittnotify.h src/itt/include/VTuneApi.h src/itt/include/hpcprof.f90
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = hpcprof-itt.pc
+EXTRA_DIST += src/itt/hpcprof-itt.pc.in
+CLEANFILES += hpcprof-itt.pc hpcprof.mod
+
+hpcprof-itt.pc: src/itt/hpcprof-itt.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' \
+	    -e "s|[@]PKGCONFIG_TO_INCLUDE@|`$(relative_path) '$(pkgconfigdir)' '$(includedir)'`|" $< > $@
+
+if HAVE_FORTRAN
+nodist_pkginclude_HEADERS = hpcprof.mod
+hpcprof.mod: src/itt/include/hpcprof.f90
+	$(AM_V_GEN)$(FC) -c -o /dev/null $< && touch $@
+endif

@@ -1,0 +1,88 @@
+/* The collected clock: it ticks with the cycle counter while the rank collects and stands still
+ * while it is paused. Any interval on it has the pauses left out, whichever thread made them. */
+#ifndef HPCPROF_RUNTIME_CLOCK_H
+#define HPCPROF_RUNTIME_CLOCK_H
+
+#include "src/runtime/base/sharing.h"
+
+enum {
+    CLOCK_STANDS = 1,      /* the rest of the word is the time; otherwise it is the offset */
+    CLOCK_FROM_KERNEL = 2, /* the cycle counter is not steady here */
+    CLOCK_FLAGS = 3,
+};
+
+/* No collected time is smaller, and no duration nearly as large. */
+#define CLOCK_ORIGIN (UINT64_C(1) << 60)
+
+/* The whole state in one word, so that one load reads it. */
+extern uint64_t clock_word __attribute__((visibility("hidden")));
+
+void clock_start(void);
+
+/* Callers serialise this. */
+void clock_set_standing(bool standing);
+
+/* Ticks that never stand still. */
+uint64_t clock_wall(void);
+
+/* The collected time that goes with a reading of clock_wall() and one of clock_word. */
+static inline uint64_t clock_collected_at(uint64_t wall, uint64_t word)
+{
+    uint64_t value = word & ~(uint64_t)CLOCK_FLAGS;
+    return word & CLOCK_STANDS ? value : wall - value;
+}
+
+/* Measures the tick's length again; the longer the run so far, the more exactly. */
+void clock_calibrate(void);
+uint64_t clock_to_ns(uint64_t ticks);
+uint64_t clock_from_ns(uint64_t ns);
+
+/* What one reading costs, in ticks. */
+uint64_t clock_read_cost(void);
+
+HOT_INLINE uint64_t clock_cycles(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t cycles;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
+    return cycles;
+#else
+    return read_clock_ns(CLOCK_MONOTONIC);
+#endif
+}
+
+uint64_t clock_now_carefully(void);
+
+/* The collected time, given a load of clock_word. A thread that loses its core between that load
+ * and the counter's could miss a whole pause, hence the second look. */
+HOT_INLINE uint64_t clock_now_given(uint64_t word)
+{
+    if (LIKELY(!(word & CLOCK_FLAGS))) {
+        uint64_t now = clock_cycles() - word;
+        if (LIKELY(PEEK(clock_word) == word))
+            return now;
+    } else if (word & CLOCK_STANDS) {
+        return word & ~(uint64_t)CLOCK_FLAGS;
+    }
+    return clock_now_carefully();
+}
+
+HOT_INLINE uint64_t clock_now(void)
+{
+    return clock_now_given(PEEK(clock_word));
+}
+
+HOT_INLINE bool clock_stands(void)
+{
+    return PEEK(clock_word) & CLOCK_STANDS;
+}
+
+/* A sum of intervals as a duration: a pause that races with a reading can leave it just below 0. */
+static inline uint64_t clock_sum_to_ns(uint64_t ticks)
+{
+    return (int64_t)ticks > 0 ? clock_to_ns(ticks) : 0;
+}
+
+#endif

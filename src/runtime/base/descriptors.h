@@ -1,0 +1,10 @@
+/* Counters and samplers each take file descriptors for every thread. */
+#ifndef HPCPROF_RUNTIME_DESCRIPTORS_H
+#define HPCPROF_RUNTIME_DESCRIPTORS_H
+
+#include "src/common/base.h"
+
+/* Whether we can take another and still leave most of the limit to the program. */
+bool descriptors_are_plentiful(void);
+
+#endif

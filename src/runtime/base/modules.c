@@ -1,0 +1,171 @@
+#include "src/runtime/base/modules.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "src/common/text.h"
+#include "src/runtime/base/arena.h"
+#include "src/runtime/base/sharing.h"
+
+enum { BUILD_ID_MAX_BYTES = 64 };
+
+struct module *modules;
+
+static struct lock lock;
+static struct arena arena;
+
+#define FOR_SEGMENTS(segment, info) \
+    for (const ElfW(Phdr) *(segment) = (info)->dlpi_phdr; \
+         (segment) < (info)->dlpi_phdr + (info)->dlpi_phnum; (segment)++)
+
+static bool holds(const struct dl_phdr_info *info, uintptr_t address, size_t size)
+{
+    FOR_SEGMENTS(segment, info)
+    {
+        uintptr_t offset = address - info->dlpi_addr - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_memsz &&
+            size <= segment->p_memsz - offset)
+            return true;
+    }
+    return false;
+}
+
+static size_t round_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, char *hex)
+{
+    const unsigned char *bytes = (const unsigned char *)(info->dlpi_addr + notes->p_vaddr);
+    size_t alignment = notes->p_align == 8 ? 8 : 4;
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= notes->p_memsz;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(bytes + at);
+        size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
+        at = round_up(content + note->n_descsz, alignment);
+        if (at <= notes->p_memsz && note->n_type == NT_GNU_BUILD_ID &&
+            note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0)
+            for (size_t i = 0; i < SMALLER(note->n_descsz, BUILD_ID_MAX_BYTES); i++)
+                snprintf(hex + 2 * i, 3, "%02x", bytes[content + i]);
+    }
+}
+
+/* The loader keeps a path as it was given, which may be relative. */
+static const char *copy_path(const struct dl_phdr_info *info, const struct module *module)
+{
+    static char path[PATH_MAX]; /* under the lock; a thread's stack may be tiny */
+    ssize_t length = 0;
+    if (module->is_executable)
+        length = readlink("/proc/self/exe", path, sizeof path - 1);
+    else if (info->dlpi_name[0] != '/' && realpath(info->dlpi_name, path))
+        length = (ssize_t)strlen(path);
+    return length > 0 ? arena_copy(&arena, path, (size_t)length)
+                      : arena_copy(&arena, info->dlpi_name, strlen(info->dlpi_name));
+}
+
+static const struct module *remember(const struct dl_phdr_info *info)
+{
+    struct module found = {.bias = info->dlpi_addr, .start = UINTPTR_MAX};
+    char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";
+    FOR_SEGMENTS(segment, info)
+    {
+        if (segment->p_type == PT_NOTE)
+            read_build_id(info, segment, build_id);
+        if (segment->p_type != PT_LOAD)
+            continue;
+        found.start = SMALLER(found.start, found.bias + segment->p_vaddr);
+        found.end = LARGER(found.end, found.bias + segment->p_vaddr + segment->p_memsz);
+    }
+    found.is_executable = !info->dlpi_name[0];
+    found.identity = hash_bytes(hash_text(info->dlpi_name), build_id, strlen(build_id));
+    FOR_LIST (module, modules)
+        if (module->bias == found.bias && module->identity == found.identity)
+            return module;
+
+    found.number = modules ? modules->number + 1 : 1;
+    found.path = copy_path(info, &found);
+    found.build_id = arena_copy(&arena, build_id, strlen(build_id));
+    struct module *module = arena_take(&arena, sizeof *module);
+    if (!module || !found.path || !found.build_id)
+        return NULL;
+    *module = found;
+    LIST_PUSH(modules, module);
+    return module;
+}
+
+struct search {
+    uintptr_t address;
+    size_t size;
+    const struct module **module; /* NULL to ask only whether there is one */
+};
+
+static int visit(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    const struct search *search = argument;
+    if (!holds(info, search->address, search->size))
+        return 0;
+    if (search->module) {
+        lock_take(&lock);
+        *search->module = remember(info);
+        lock_release(&lock);
+    }
+    return 1;
+}
+
+const struct module *module_at(uintptr_t address)
+{
+    const struct module *module = NULL;
+    dl_iterate_phdr(visit, &(struct search){address, 1, &module});
+    return module;
+}
+
+struct code_address module_locate(uintptr_t address, enum address_kind kind)
+{
+    const struct module *module = module_at(address - (kind == ADDRESS_RETURN));
+    return module ? (struct code_address){module, address - module->bias, kind}
+                  : (struct code_address){NULL, 0, ADDRESS_NONE};
+}
+
+bool module_is_readable(uintptr_t address, size_t size)
+{
+    return dl_iterate_phdr(visit, &(struct search){address, size, NULL});
+}
+
+struct name_search {
+    size_t modules_to_pass;
+    char *name;
+};
+
+static int copy_name(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    struct name_search *search = argument;
+    if (search->modules_to_pass-- > 0)
+        return 0;
+    text_copy(search->name, PATH_MAX, info->dlpi_name);
+    return 1;
+}
+
+bool module_name_at(size_t position, char name[PATH_MAX])
+{
+    return dl_iterate_phdr(copy_name, &(struct name_search){position, name});
+}
+
+/* The executable is the first module, so any nonzero result ends the walk. */
+static int search_executable(struct dl_phdr_info *info, size_t size, void *text)
+{
+    FOR_SEGMENTS(segment, info)
+    {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem((const void *)(info->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
+                   strlen(text)))
+            return 1;
+    }
+    return -1;
+}
+
+bool module_executable_contains(const char *text)
+{
+    return dl_iterate_phdr(search_executable, (void *)text) > 0;
+}

@@ -1,0 +1,43 @@
+/* The executable and its shared libraries: turns an address into (module, offset), which means
+ * the same on every rank and after the run. */
+#ifndef HPCPROF_RUNTIME_MODULES_H
+#define HPCPROF_RUNTIME_MODULES_H
+
+#include <limits.h>
+
+#include "src/format/record.h"
+
+struct module {
+    struct module *next;
+    uint32_t number; /* from 1; 0 stands for no module */
+    bool is_executable;
+    uintptr_t bias;
+    uintptr_t start, end; /* of all its segments */
+    uint64_t identity;
+    const char *path, *build_id;
+};
+
+struct code_address {
+    const struct module *module; /* NULL exactly when kind is ADDRESS_NONE */
+    uintptr_t offset;
+    enum address_kind kind;
+};
+
+/* Every module that has been asked for, even if closed since. */
+extern struct module *modules;
+
+/* The module that holds the address, or NULL. Takes the loader's lock. */
+const struct module *module_at(uintptr_t address);
+
+struct code_address module_locate(uintptr_t address, enum address_kind kind);
+
+/* Whether `size` bytes from the address can be read, being in a segment of a loaded module. */
+bool module_is_readable(uintptr_t address, size_t size);
+
+/* The loader's name for its module at this position, the executable being 0. False past the last. */
+bool module_name_at(size_t position, char name[PATH_MAX]);
+
+/* Whether the executable's read-only data holds the text. */
+bool module_executable_contains(const char *text);
+
+#endif

@@ -1,0 +1,58 @@
+/* How threads share memory here. Tables have one writer, never move, and are read by the snapshot
+ * while they grow: an entry is filled in first and published afterwards. */
+#ifndef HPCPROF_RUNTIME_SHARING_H
+#define HPCPROF_RUNTIME_SHARING_H
+
+#include <sched.h>
+
+#include "src/common/base.h"
+
+#define PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+
+/* Plain loads and stores, for words that another thread may read meanwhile. */
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define BUMP(place, amount) POKE(place, (place) + (amount))
+
+#define ATOMIC_ADD(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+
+/* Lists grow at the head, so they run from the newest entry to the oldest. */
+#define LIST_PUSH(head, entry) ((entry)->next = (head), PUBLISH(head, entry))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `entry` is being declared */
+#define FOR_LIST(entry, head) for (__typeof__(&*(head)) entry = ACQUIRE(head); entry; entry = entry->next)
+
+/* Not a pthread mutex: the program's mutexes may be measured, ours must not be. */
+struct lock {
+    bool held;
+};
+
+static inline bool lock_try(struct lock *lock)
+{
+    return !__atomic_exchange_n(&lock->held, true, __ATOMIC_ACQUIRE);
+}
+
+static inline void lock_take(struct lock *lock)
+{
+    while (!lock_try(lock))
+        sched_yield();
+}
+
+/* For code that a signal handler can reach, where the holder may be the interrupted thread. */
+static inline bool lock_take_within(struct lock *lock, uint64_t ns)
+{
+    uint64_t deadline = read_clock_ns(CLOCK_MONOTONIC) + ns;
+    while (!lock_try(lock)) {
+        if (read_clock_ns(CLOCK_MONOTONIC) > deadline)
+            return false;
+        sched_yield();
+    }
+    return true;
+}
+
+static inline void lock_release(struct lock *lock)
+{
+    PUBLISH(lock->held, false);
+}
+
+#endif

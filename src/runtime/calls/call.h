@@ -1,0 +1,102 @@
+/* The hot path of an MPI call: enter, start, the real function, stop, count, leave.
+ *
+ * Rules: no lock, allocation, system call or atomic instruction once a site has been seen. The
+ * common case is inline; growth and everything rare is out of line. */
+#ifndef HPCPROF_RUNTIME_CALL_H
+#define HPCPROF_RUNTIME_CALL_H
+
+#include "src/runtime/calls/sites.h"
+#include "src/runtime/regions/regions.h"
+
+struct call {
+    struct thread *thread;
+    struct site *site;
+    uint64_t start, ticks;
+    bool counted; /* some of it was collected */
+};
+
+/* The site if the thread is ready and has made this call before; otherwise NULL. */
+HOT_INLINE struct site *call_known_site(unsigned function_id, uintptr_t return_address)
+{
+    struct thread *thread = thread_current;
+    if (UNLIKELY(thread->call_frame | PEEK(thread->attention)))
+        return NULL;
+    return index_find(thread->region->sites, site_key(return_address, function_id));
+}
+
+/* The site in every other case. NULL if the call is not to be measured, as when MPI itself, or
+ * another tool, makes it inside a call that we are already timing. */
+struct site *call_find_site(const struct function *function, uintptr_t return_address,
+                            uintptr_t frame);
+
+HOT_INLINE struct call call_enter(struct site *site, uintptr_t frame)
+{
+    struct thread *thread = thread_current;
+    POKE(thread->call_site, site);
+    POKE(thread->call_frame, frame);
+    return (struct call){thread, site, 0, 0, false};
+}
+
+/* For an untimed function, in place of start and stop. */
+HOT_INLINE void call_skip_clock(struct call *call)
+{
+    call->counted = !clock_stands() && !call->site->silent;
+}
+
+HOT_INLINE void call_start(struct call *call)
+{
+    uint64_t word = PEEK(clock_word);
+    call->counted = !(word & CLOCK_STANDS);
+    call->start = clock_now_given(word);
+    POKE(call->thread->call_start, call->start);
+}
+
+HOT_INLINE void call_start_poll(struct call *call)
+{
+    call_start(call);
+    if (LIKELY(call->counted))
+        call->start = polling_counts_from(&call->thread->polling, call->start);
+}
+
+/* `failed_poll` says that the call found nothing, so that the next poll may continue it. */
+HOT_INLINE void call_stop_poll(struct call *call, bool failed_poll)
+{
+    uint64_t now = clock_now();
+    call->ticks = now - call->start;
+    call->counted = (call->counted || call->ticks) && !call->site->silent;
+    POKE(call->thread->polling.ended_at, failed_poll ? now : 0);
+}
+
+HOT_INLINE void call_stop(struct call *call)
+{
+    call_stop_poll(call, false);
+}
+
+/* Only for a call that is counted. */
+HOT_INLINE struct cell *call_count(const struct call *call, unsigned size_class)
+{
+    struct cell *cell = site_cell(call->thread, call->site, size_class);
+    BUMP(cell->own.calls, 1);
+    BUMP(cell->own.ticks, call->ticks);
+    BUMP(call->thread->mpi_ticks, call->ticks);
+    return cell;
+}
+
+HOT_INLINE void call_leave(const struct call *call)
+{
+    PUBLISH(call->thread->call_frame, 0);
+}
+
+/* Count and leave, for a call that moves no bytes. */
+HOT_INLINE void call_finish(const struct call *call)
+{
+    if (LIKELY(call->counted))
+        call_count(call, SIZE_CLASS_NONE);
+    call_leave(call);
+}
+
+/* The same steps out of line, for the hundreds of functions that no inner loop calls. */
+void call_start_rarely(struct call *call);
+void call_stop_and_finish(struct call *call);
+
+#endif

@@ -1,0 +1,39 @@
+/* Failed polls with no work between them are one stretch of MPI time. Timed call by call, the
+ * loop around them and our own clock reads would pass for useful work. */
+#ifndef HPCPROF_RUNTIME_POLLING_H
+#define HPCPROF_RUNTIME_POLLING_H
+
+#include "src/common/base.h"
+
+enum { POLLS_IN_LONG_STREAK = 1024 };
+
+struct polling {
+    uint64_t ended_at; /* of the last call, if it was a failed poll; otherwise 0 */
+    uint64_t streak;
+    struct { /* taken in a long streak */
+        uint64_t wall_ns, cpu_ns, sleeps;
+    } mark;
+};
+
+/* A shorter gap between two polls is not work. */
+extern uint64_t polling_gap_ticks __attribute__((visibility("hidden")));
+
+void polling_start(void);
+void polling_mark(struct polling *polling);
+uint64_t polling_resume_long_streak(struct polling *polling, uint64_t now);
+
+/* Where the time of a poll that starts `now` counts from. */
+HOT_INLINE uint64_t polling_counts_from(struct polling *polling, uint64_t now)
+{
+    if (LIKELY(now - polling->ended_at < polling_gap_ticks)) {
+        if (UNLIKELY(++polling->streak == POLLS_IN_LONG_STREAK))
+            polling_mark(polling);
+        return polling->ended_at;
+    }
+    if (UNLIKELY(polling->streak >= POLLS_IN_LONG_STREAK))
+        return polling_resume_long_streak(polling, now);
+    polling->streak = 0;
+    return now;
+}
+
+#endif

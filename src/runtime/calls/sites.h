@@ -1,0 +1,103 @@
+/* What is kept for each (region, call site, function): totals by message size, and by peer. */
+#ifndef HPCPROF_RUNTIME_SITES_H
+#define HPCPROF_RUNTIME_SITES_H
+
+#include "src/runtime/base/modules.h"
+#include "src/runtime/thread.h"
+
+enum function_trait {
+    FUNCTION_UNTIMED = 1 << 0, /* never blocks, so it is only counted */
+    FUNCTION_QUERY = 1 << 1,   /* bindings also call it for their own needs */
+    FUNCTION_SIZED = 1 << 2,   /* moves bytes */
+};
+
+struct function {
+    const char *name;
+    uint16_t id, traits;
+};
+
+struct tally {
+    uint64_t calls, ticks, sent, received;
+};
+
+struct cell {
+    struct tally own;
+    struct tally foreign; /* changed, atomically, by threads that complete the owner's requests */
+};
+
+enum peer_direction {
+    PEER_SENT_TO,
+    PEER_FETCHED_FROM,
+};
+
+struct peer {
+    uint64_t messages, bytes;
+    uint64_t cancelled_messages, cancelled_bytes; /* atomic: any thread may cancel */
+    uint32_t rank;
+    enum peer_direction direction;
+    struct peer *next;
+};
+
+struct site {
+    bool silent; /* in a muted region, or a binding's own query */
+    struct thread *thread;
+    struct index *peer_index;
+    struct peer *peers;
+    const struct region *region;
+    const struct function *function;
+    struct code_address address;
+    struct site *next;
+    struct cell *cells[]; /* by size class; just one unless the function is sized */
+};
+
+static inline size_t site_cell_count(const struct function *function)
+{
+    return function->traits & FUNCTION_SIZED ? SIZE_CLASSES : 1;
+}
+
+HOT_INLINE uint64_t site_key(uintptr_t return_address, unsigned function_id)
+{
+    return (uint64_t)return_address << 16 | function_id;
+}
+
+HOT_INLINE unsigned size_class_of(uint64_t bytes)
+{
+    unsigned size_class = 64 - (unsigned)__builtin_clzll(bytes ? 4 * bytes - 1 : 1);
+    return SMALLER(size_class, SIZE_CLASSES - 1);
+}
+
+/* The site of a call that the region's own table does not know, which is a new one or one made
+ * through a language binding. `frame` is the wrapper's frame address. NULL if memory ran out. */
+struct site *site_find(struct thread *thread, const struct function *function,
+                       uintptr_t return_address, uintptr_t frame);
+
+/* These two never fail: without memory they return a place whose content is dropped. */
+struct cell *site_add_cell(struct thread *thread, struct site *site, unsigned size_class);
+struct peer *site_add_peer(struct site *site, uint32_t rank, enum peer_direction direction);
+
+HOT_INLINE struct cell *site_cell(struct thread *thread, struct site *site, unsigned size_class)
+{
+    struct cell *cell = ACQUIRE(site->cells[size_class]);
+    return LIKELY(cell) ? cell : site_add_cell(thread, site, size_class);
+}
+
+HOT_INLINE uint64_t peer_key(uint32_t rank, enum peer_direction direction)
+{
+    return (uint64_t)rank * 2 + direction + 1;
+}
+
+HOT_INLINE struct peer *site_count_message(struct site *site, uint32_t rank,
+                                           enum peer_direction direction, uint64_t bytes)
+{
+    struct peer *peer = index_find(site->peer_index, peer_key(rank, direction));
+    if (UNLIKELY(!peer))
+        peer = site_add_peer(site, rank, direction);
+    BUMP(peer->messages, 1);
+    BUMP(peer->bytes, bytes);
+    return peer;
+}
+
+/* Changes what a site has counted, from any thread; amounts wrap around to subtract. */
+void site_amend(struct thread *thread, struct site *site, unsigned size_class, struct tally change);
+
+#endif

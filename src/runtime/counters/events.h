@@ -1,0 +1,41 @@
+/* Which events this process counts: the operating system's first, then PAPI's. */
+#ifndef HPCPROF_RUNTIME_EVENTS_H
+#define HPCPROF_RUNTIME_EVENTS_H
+
+#include "src/common/papi_library.h"
+#include "src/runtime/counters/os_events.h"
+
+enum { EVENTS_MAX = OS_EVENTS + PAPI_EVENTS_MAX, COMPONENTS_MAX = 4 };
+
+#define EVENT_BIT(event) (UINT64_C(1) << (event))
+
+struct event {
+    char name[PAPI_NAME_MAX];
+    const char *missing_because; /* NULL if it is counted */
+    int code, component;
+    bool awaits_registration; /* a software-defined event that the program has yet to declare */
+};
+
+extern struct event events[EVENTS_MAX];
+extern size_t event_count;
+
+/* A thread's handles on the events. PAPI needs a set for each of its components. */
+struct event_sources {
+    size_t set_count;
+    struct event_set {
+        int handle, component;
+        uint8_t size, events[PAPI_EVENTS_MAX];
+    } sets[COMPONENTS_MAX];
+    uint64_t unread; /* a bit for each event that this thread cannot count */
+};
+
+/* Chooses the events, and says which of those asked for this host lacks. */
+void events_start(void);
+
+/* These are for the calling thread's own sources. Values count from an arbitrary start; those of
+ * unread events are left as they were. */
+void events_open(struct event_sources *sources);
+void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX]);
+void events_close(struct event_sources *sources);
+
+#endif

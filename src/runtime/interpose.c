@@ -1,0 +1,58 @@
+/* The C library functions that we stand in front of, to learn of new threads and sudden exits. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "src/runtime/base/next.h"
+#include "src/runtime/process.h"
+#include "src/runtime/thread.h"
+
+struct thread_start {
+    void *(*function)(void *);
+    void *argument;
+};
+
+static void *run_attached(void *packed)
+{
+    struct thread_start start = *(struct thread_start *)packed;
+    free(packed);
+    thread_attach();
+    return start.function(start.argument);
+}
+
+/* A thread that MPI starts for itself, or that such a thread starts, is not the user's. */
+EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                            void *(*function)(void *), void *argument)
+{
+    const struct thread *creator = thread_if_attached();
+    if (!creator && syscall(SYS_gettid) == getpid())
+        creator = thread_attach();
+    struct thread_start *start = creator && !creator->call_frame ? malloc(sizeof *start) : NULL;
+    if (!start)
+        return NEXT(pthread_create)(handle, attributes, function, argument);
+    *start = (struct thread_start){function, argument};
+    int status = NEXT(pthread_create)(handle, attributes, run_attached, start);
+    if (status != 0)
+        free(start);
+    return status;
+}
+
+static void __attribute__((noreturn)) end_at_once(int status)
+{
+    process_end(ENDED_EXIT);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+EXPORTED void _exit(int status)
+{
+    end_at_once(status);
+}
+
+EXPORTED void _Exit(int status)
+{
+    end_at_once(status);
+}

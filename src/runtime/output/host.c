@@ -1,0 +1,96 @@
+#include "src/runtime/output/host.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "src/common/files.h"
+#include "src/common/settings.h"
+#include "src/common/text.h"
+#include "src/runtime/counters/os_events.h"
+
+enum { CPUS_MAX = 8192 };
+
+static char executable[PATH_MAX];
+
+bool host_is_script_runner(void)
+{
+    static const char *const runners[] = {"sh",   "bash", "dash",    "zsh",     "ksh",    "csh",
+                                          "tcsh", "time", "timeout", "busybox", "mpirun", "orterun"};
+    for (size_t i = 0; i < COUNT_OF(runners); i++)
+        if (strcmp(file_name_of(executable), runners[i]) == 0)
+            return true;
+    return false;
+}
+
+static const char *read_command(void)
+{
+    static char command[4096];
+    size_t length = file_read_text("/proc/self/cmdline", command, sizeof command);
+    for (size_t i = 0; i + 1 < length; i++)
+        if (!command[i])
+            command[i] = ' ';
+    return command;
+}
+
+void host_describe_process(struct process_row *row)
+{
+    static char host[HOST_NAME_MAX + 1];
+    gethostname(host, sizeof host - 1);
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
+        text_copy(executable, sizeof executable, "unknown");
+    const char *options = getenv(ENV_TYPED_OPTIONS), *launched = getenv(ENV_LAUNCHED_PID);
+    row->pid = (uint64_t)getpid();
+    row->started_ns = read_clock_ns(CLOCK_REALTIME);
+    row->host = host;
+    row->cpus = host_allowed_cpus();
+    row->program = file_name_of(executable);
+    row->command = read_command();
+    row->options = options ? strdup(options) : NULL;
+    if (launched && strtoull(launched, NULL, 10) == row->pid)
+        row->flags |= host_is_script_runner() ? PROCESS_LAUNCHED
+                                              : PROCESS_LAUNCHED | PROCESS_IS_TARGET;
+}
+
+const char *host_allowed_cpus(void)
+{
+    cpu_set_t cpus[CPUS_MAX / CPU_SETSIZE];
+    char list[2048] = "";
+    if (sched_getaffinity(0, sizeof cpus, cpus) != 0)
+        return NULL;
+    size_t used = 0;
+    for (int first = 0; first < CPUS_MAX && used < sizeof list; first++) {
+        if (!CPU_ISSET_S(first, sizeof cpus, cpus))
+            continue;
+        int last = first;
+        while (CPU_ISSET_S(last + 1, sizeof cpus, cpus))
+            last++;
+        used += (size_t)snprintf(list + used, sizeof list - used, last > first ? "%s%d-%d" : "%s%d",
+                                 used ? "," : "", first, last);
+        first = last;
+    }
+    return strdup(list);
+}
+
+const char *host_cpu_model(void)
+{
+    static char start[512];
+    static const char *model;
+    if (model)
+        return model;
+    file_read_text("/proc/cpuinfo", start, sizeof start);
+    char *line = strstr(start, "model name"), *colon = line ? strchr(line, ':') : NULL;
+    if (colon)
+        colon[strcspn(colon, "\n")] = '\0';
+    model = colon ? text_trim(colon + 1) : "";
+    return model;
+}
+
+/* getrusage's figure includes the launcher's memory from before the exec. */
+uint64_t host_peak_rss(void)
+{
+    char status[2048];
+    file_read_text("/proc/self/status", status, sizeof status);
+    return os_status_field(status, "\nVmHWM:") * 1024;
+}

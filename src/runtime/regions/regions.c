@@ -1,0 +1,199 @@
+#include "src/runtime/regions/regions.h"
+
+#include "src/runtime/base/names.h"
+#include "src/runtime/base/notes.h"
+#include "src/runtime/regions/filter.h"
+
+enum { REGIONS_PER_THREAD = 16384 };
+
+uint64_t region_ticks(const struct region *region)
+{
+    uint64_t ticks = PEEK(region->ticks);
+    if ((int64_t)ticks < -(int64_t)(CLOCK_ORIGIN / 2)) {
+        uint64_t ended_at = PEEK(region->ended_at);
+        ticks += ended_at ? ended_at : clock_now();
+    }
+    return (int64_t)ticks > 0 ? ticks : 0;
+}
+
+static struct region *create(struct thread *thread, struct region *parent, uint64_t key)
+{
+    struct region *region = arena_take(&thread->arena, sizeof *region);
+    if (!region || !counters_prepare_region(thread, region))
+        return NULL;
+    region->children = region->sites = &index_empty;
+    region->parent = parent;
+    region->key = key;
+    region->depth = parent ? parent->depth + 1 : 0;
+    region->number = thread->regions ? thread->regions->number + 1 : 0;
+    filter_classify(region);
+    LIST_PUSH(thread->regions, region);
+    return region;
+}
+
+struct region *region_child(struct thread *thread, struct region *parent, uint64_t key)
+{
+    struct region *child = index_find(parent->children, key);
+    if (child)
+        return child;
+    if (parent->depth + 1 >= LIMIT_REGION_DEPTH || thread->regions->number >= REGIONS_PER_THREAD) {
+        NOTE_ONCE("Regions past %d levels, or past %d paths on a thread, are folded into (other).",
+                  LIMIT_REGION_DEPTH - 1, REGIONS_PER_THREAD);
+        bool overlapped = key >> 56 == MARKER_OVERLAPPED;
+        key = region_key(overlapped ? MARKER_OVERLAPPED : MARKER_FOLDED, NAME_EMPTY, NAME_OTHER);
+        if ((child = index_find(parent->children, key)))
+            return child;
+    }
+    child = create(thread, parent, key);
+    return child && index_set(&parent->children, &thread->arena, key, (uintptr_t)child) ? child
+                                                                                        : NULL;
+}
+
+static void open_instance(struct thread *thread, struct region *region, uint64_t id, bool is_new)
+{
+    uint8_t instance = counters_enter(thread, region);
+    uint64_t word = PEEK(clock_word);
+    if (is_new && word & CLOCK_STANDS)
+        instance |= INSTANCE_UNCOUNTED;
+    else if (is_new)
+        BUMP(region->calls, 1);
+    POKE(region->instance, instance);
+    POKE(region->id, id);
+    POKE(region->ended_at, 0);
+    region_open_at(thread, region, clock_now_given(word));
+}
+
+/* Returns whether the instance is still to be counted. */
+static bool close_instance(struct thread *thread, uint64_t now)
+{
+    struct region *region = thread->region;
+    bool uncounted = region->instance & INSTANCE_UNCOUNTED;
+    now = LARGER(now, region->opened_at);
+    if (uncounted && now > region->opened_at) {
+        BUMP(region->calls, 1);
+        uncounted = false;
+    }
+    counters_leave(thread, region, now);
+    POKE(region->instance, 0);
+    region_close_at(thread, region, now);
+    return uncounted;
+}
+
+static void begin(struct thread *thread, uint64_t key, uint64_t id, bool is_new)
+{
+    struct region *parent = thread->region;
+    if (region_marker(parent) == MARKER_FOLDED) {
+        parent->folded++;
+        BUMP(parent->calls, is_new && !clock_stands());
+        return;
+    }
+    struct region *region = region_child(thread, parent, key);
+    if (region)
+        open_instance(thread, region, id, is_new);
+}
+
+void region_begin(struct thread *thread, uint64_t key, uint64_t id)
+{
+    if (PEEK(thread->attention))
+        regions_attend(thread);
+    begin(thread, key, id, true);
+}
+
+/* Instances that began inside `target` and are still open carry on under its parent. */
+static void remove_from_stack(struct thread *thread, const struct region *target, uint64_t now)
+{
+    struct region *inner = thread->region;
+    uint64_t ended_at = PEEK(inner->ended_at);
+    bool uncounted = close_instance(thread, ended_at ? ended_at : now);
+    if (inner == target)
+        return;
+    remove_from_stack(thread, target, now);
+    if (ended_at)
+        return;
+    uint64_t folded = inner->folded;
+    inner->folded = 0;
+    begin(thread, inner->key, inner->id, uncounted);
+    thread->region->folded = folded;
+}
+
+struct region *region_find_open(const struct thread *thread, struct region_match match)
+{
+    uint64_t mask = (uint32_t)match.key ? UINT64_MAX : ~(uint64_t)UINT32_MAX;
+    for (struct region *open = ACQUIRE(thread->region); open && open->parent; open = open->parent)
+        if ((open->key & mask) == match.key && (!match.by_id || PEEK(open->id) == match.id) &&
+            !PEEK(open->ended_at))
+            return open;
+    return NULL;
+}
+
+bool region_end(struct thread *thread, struct region_match match)
+{
+    uint64_t now = clock_now();
+    if (PEEK(thread->attention))
+        regions_attend(thread);
+    struct region *target = thread->region;
+    if (target->folded) {
+        target->folded--;
+        return true;
+    }
+    if (region_marker(target) != MARKER_FOLDED)
+        target = region_find_open(thread, match);
+    if (target)
+        remove_from_stack(thread, target, now);
+    return target != NULL;
+}
+
+bool region_end_elsewhere(struct region_match match)
+{
+    FOR_LIST (thread, threads) {
+        struct region *open = region_find_open(thread, match);
+        if (open) {
+            POKE(open->ended_at, clock_now());
+            PUBLISH(thread->attention, 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+void regions_attend(struct thread *thread)
+{
+    if (!__atomic_exchange_n(&thread->attention, 0, __ATOMIC_ACQUIRE))
+        return;
+    const struct region *outermost = NULL;
+    for (const struct region *open = thread->region; open; open = open->parent)
+        if (PEEK(open->ended_at))
+            outermost = open;
+    if (outermost)
+        remove_from_stack(thread, outermost, clock_now());
+}
+
+bool regions_create_root(struct thread *thread)
+{
+    thread->root = create(thread, NULL, region_key(MARKER_PCONTROL, NAME_EMPTY, NAME_EMPTY));
+    return thread->root != NULL;
+}
+
+void regions_open_root(struct thread *thread)
+{
+    open_instance(thread, thread->root, 0, false);
+    BUMP(thread->root->calls, 1);
+}
+
+void regions_close_all(struct thread *thread)
+{
+    regions_attend(thread);
+    uint64_t now = clock_now();
+    while (thread->region) {
+        thread->region->folded = 0;
+        close_instance(thread, now);
+    }
+}
+
+void regions_hand_over(struct thread *thread)
+{
+    FOR_LIST (region, thread->regions) {
+        BUMP(region->earlier_threads, region->calls != region->calls_at_hand_over);
+        POKE(region->calls_at_hand_over, region->calls);
+    }
+}

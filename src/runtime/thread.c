@@ -1,0 +1,111 @@
+#include "src/runtime/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "src/runtime/base/notes.h"
+#include "src/runtime/process.h"
+#include "src/runtime/regions/regions.h"
+
+/* Past this many, a new thread continues the tables of one that has exited. */
+enum { THREADS_KEPT_APART = 256 };
+
+static struct region no_region = {.children = &index_empty, .sites = &index_empty};
+static struct thread unattached = {.attention = 1, .region = &no_region};
+
+__thread struct thread *thread_current = &unattached;
+struct thread *threads;
+
+static __thread bool attaching __attribute__((tls_model("initial-exec")));
+static struct lock lock;
+static pthread_key_t exit_key;
+
+static void detach(void *tables)
+{
+    struct thread *thread = tables;
+    if (thread != thread_current)
+        return;
+    regions_close_all(thread);
+    counters_detach(thread);
+    thread->call_frame = 0;
+    thread_current = &unattached;
+    PUBLISH(thread->tid, 0);
+}
+
+void threads_start(void)
+{
+    pthread_key_create(&exit_key, detach);
+}
+
+static struct thread *reuse_exited(void)
+{
+    if (!threads || threads->number + 1 < THREADS_KEPT_APART)
+        return NULL;
+    FOR_LIST (thread, threads)
+        if (!ACQUIRE(thread->tid) && thread != process_main_thread()) {
+            NOTE_ONCE("Threads past the first %d share the rows of threads that had exited.",
+                      THREADS_KEPT_APART);
+            regions_hand_over(thread);
+            thread->ignored = false;
+            return thread;
+        }
+    return NULL;
+}
+
+static struct thread *create(void)
+{
+    struct arena arena = {0};
+    struct thread *thread = arena_take(&arena, sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->arena = arena;
+    thread->binding_frames = thread->function_names = &index_empty;
+    thread->number = threads ? threads->number + 1 : 0;
+    if (!regions_create_root(thread))
+        return NULL;
+    LIST_PUSH(threads, thread);
+    return thread;
+}
+
+static struct thread *claim_tables(void)
+{
+    lock_take(&lock);
+    struct thread *thread = reuse_exited();
+    if (!thread)
+        thread = create();
+    if (thread)
+        POKE(thread->tid, (pid_t)syscall(SYS_gettid));
+    lock_release(&lock);
+    return thread;
+}
+
+struct thread *thread_if_attached(void)
+{
+    return thread_current == &unattached ? NULL : thread_current;
+}
+
+struct thread *thread_attach(void)
+{
+    if (thread_if_attached() || attaching)
+        return thread_if_attached();
+    int saved_errno = errno;
+    attaching = true;
+    struct thread *thread = process_is_profiled() ? claim_tables() : NULL;
+    if (thread) {
+        pthread_setspecific(exit_key, thread);
+        counters_attach(thread);
+        regions_open_root(thread);
+        thread_current = thread;
+        process_thread_attached(thread);
+    }
+    attaching = false;
+    errno = saved_errno;
+    return thread;
+}
+
+void thread_abandon(void)
+{
+    thread_current = &unattached;
+}

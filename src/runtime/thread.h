@@ -1,0 +1,56 @@
+/* One thread's tables and where it is now. Only the thread itself writes them, except where a
+ * field says otherwise. They outlive the thread. */
+#ifndef HPCPROF_RUNTIME_THREAD_H
+#define HPCPROF_RUNTIME_THREAD_H
+
+#include <sys/types.h>
+
+#include "src/common/buffer.h"
+#include "src/runtime/base/index.h"
+#include "src/runtime/calls/polling.h"
+#include "src/runtime/counters/counters.h"
+
+struct thread {
+    uintptr_t call_frame; /* the stack position of the MPI call that it is in, or 0 */
+    uintptr_t attention;  /* set by another thread that has ended one of its regions */
+    struct region *region;
+    struct site *call_site;
+    uint64_t call_start;
+    uint64_t mpi_ticks;
+    struct polling polling;
+    uint64_t quiet_word; /* under this standing clock_word, regions need no counter reads */
+
+    struct region *root, *regions;
+    struct site *sites;
+    struct index *binding_frames, *function_names;
+    uint32_t site_count;
+    struct buffer scratch;
+    struct arena arena;
+    struct thread_counters counters;
+
+    struct thread *next;
+    uint32_t number;
+    pid_t tid; /* 0 once it has exited */
+    bool ignored;
+    const char *name;
+};
+
+/* Never NULL: until a thread is attached it points to a stand-in that fails every fast path. */
+extern __thread struct thread *thread_current
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+extern struct thread *threads;
+
+/* Sets up what attaching needs. */
+void threads_start(void);
+
+/* The calling thread's tables, made on first use. NULL if this process is not being profiled. */
+struct thread *thread_attach(void);
+
+/* The calling thread's tables if it has any already, else NULL. */
+struct thread *thread_if_attached(void);
+
+/* Stops measuring the calling thread for good; for a forked child. */
+void thread_abandon(void);
+
+#endif
