@@ -11,7 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 512, HEIGHT = 768, BURNING_ROWS = HEIGHT / 3 };
+enum {
+    WIDTH = 512,
+    HEIGHT = 768,
+    BURNING_ROWS = HEIGHT / 3
+};
 
 /* Row 0 and row `rows + 1` are copies of the neighbours' edges. */
 struct strip {
@@ -46,9 +50,11 @@ static void exchange_halos(struct strip *strip)
     MPI_Request requests[4];
     MPI_Status statuses[4];
     MPI_Irecv(strip->now[0], WIDTH, MPI_DOUBLE, strip->above, 0, MPI_COMM_WORLD, &requests[0]);
-    MPI_Irecv(strip->now[strip->rows + 1], WIDTH, MPI_DOUBLE, strip->below, 0, MPI_COMM_WORLD, &requests[1]);
+    MPI_Irecv(strip->now[strip->rows + 1], WIDTH, MPI_DOUBLE, strip->below, 0, MPI_COMM_WORLD,
+              &requests[1]);
     MPI_Isend(strip->now[1], WIDTH, MPI_DOUBLE, strip->above, 0, MPI_COMM_WORLD, &requests[2]);
-    MPI_Isend(strip->now[strip->rows], WIDTH, MPI_DOUBLE, strip->below, 0, MPI_COMM_WORLD, &requests[3]);
+    MPI_Isend(strip->now[strip->rows], WIDTH, MPI_DOUBLE, strip->below, 0, MPI_COMM_WORLD,
+              &requests[3]);
     MPI_Waitall(4, requests, statuses);
 }
 

@@ -22,7 +22,8 @@ static uint64_t total_bytes(const struct blocks *blocks, int peers, uint64_t abs
     uint64_t total = 0;
     for (int peer = 0; peer < peers; peer++, absent >>= 1)
         if (!(absent & 1))
-            total += blocks->types ? block_bytes(blocks, peer) : (uint64_t)block_count(blocks, peer);
+            total +=
+                blocks->types ? block_bytes(blocks, peer) : (uint64_t)block_count(blocks, peer);
     return blocks->types ? total : datatype_bytes((int64_t)total, blocks->type);
 }
 

@@ -8,7 +8,11 @@
 
 #include "pmpi/requests.h"
 
-enum completes { COMPLETES_ALL, COMPLETES_ONE, COMPLETES_SOME };
+enum completes {
+    COMPLETES_ALL,
+    COMPLETES_ONE,
+    COMPLETES_SOME
+};
 
 struct completion {
     int count;
@@ -21,7 +25,8 @@ struct completion {
 
 void completion_take_slots(struct completion completion);
 void completion_restore_slots(struct completion completion);
-void completion_end_with_error(struct completion completion, struct thread *thread, int result);
+RARELY_CALLED void completion_end_with_error(struct completion completion, struct thread *thread,
+                                             int result);
 
 /* Returns the statuses to pass to MPI: the program's, or ours where it ignores them. */
 HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct thread *thread,
@@ -29,7 +34,9 @@ HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct th
                                         enum completes completes, const int *flag, const int *done,
                                         const int *which)
 {
-    enum { BYTES_EACH = sizeof(MPI_Status) + sizeof(struct pending) + sizeof(void *) * 2 };
+    enum {
+        BYTES_EACH = sizeof(MPI_Status) + sizeof(struct pending) + sizeof(void *) * 2
+    };
     *completion = (struct completion){0, completes, flag, done, which, statuses, NULL, NULL};
     if (UNLIKELY(count <= 0 || !handles))
         return statuses;

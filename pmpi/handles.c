@@ -87,7 +87,9 @@ void window_forget(const MPI_Win *win)
         free((void *)forget(&windows, HANDLE_KEY(*win)));
 }
 
-enum { OUTSIDE_THE_JOB = -1 };
+enum {
+    OUTSIDE_THE_JOB = -1
+};
 
 /* One rank at a time: translating a whole group takes Open MPI quadratic time. Frees `group`. */
 static int translate(struct members *members, MPI_Group group, int rank)
@@ -122,8 +124,8 @@ int communicator_translate(MPI_Comm comm, int rank)
     if (!is_untranslated(members, rank))
         return known_peer(members, rank);
     MPI_Group group;
-    int result = members->is_inter ? REAL(Comm_remote_group)(comm, &group)
-                                   : REAL(Comm_group)(comm, &group);
+    int result =
+        members->is_inter ? REAL(Comm_remote_group)(comm, &group) : REAL(Comm_group)(comm, &group);
     return result == MPI_SUCCESS ? translate(members, group, rank) : NO_PEER;
 }
 
@@ -172,7 +174,8 @@ const struct members *communicator_with_neighbours(MPI_Comm comm)
         REAL(Graph_neighbors_count)(comm, members->rank, &members->sources);
         members->destinations = members->sources;
     } else if (topology == MPI_DIST_GRAPH) {
-        REAL(Dist_graph_neighbors_count)(comm, &members->sources, &members->destinations, &weighted);
+        REAL(Dist_graph_neighbors_count)
+        (comm, &members->sources, &members->destinations, &weighted);
     }
     members->knows_neighbours = true;
     return members;

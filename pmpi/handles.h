@@ -25,11 +25,13 @@ struct members {
     uint64_t absent_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
 };
 
-enum { NO_PEER = -1 };
+enum {
+    NO_PEER = -1
+};
 
-uint64_t datatype_learn_size(MPI_Datatype type);
-struct members *communicator_learn(MPI_Comm comm);
-int communicator_translate(MPI_Comm comm, int rank);
+RARELY_CALLED uint64_t datatype_learn_size(MPI_Datatype type);
+RARELY_CALLED struct members *communicator_learn(MPI_Comm comm);
+RARELY_CALLED int communicator_translate(MPI_Comm comm, int rank);
 int window_peer(MPI_Win win, int rank);
 
 /* With `sources`, `destinations` and `absent_neighbours` filled in. */
@@ -58,7 +60,7 @@ HOT_INLINE struct members *communicator_members(MPI_Comm comm)
 /* The rank in MPI_COMM_WORLD, or NO_PEER for a process of another job. */
 HOT_INLINE int communicator_peer(MPI_Comm comm, int rank)
 {
-    if (comm == library.world)
+    if (LIKELY(comm == library.world))
         return rank;
     const struct members *members = communicator_members(comm);
     int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;

@@ -8,7 +8,11 @@
 
 /* Each wrapper has both names and forwards to the next definition of the one that it was called
  * by. Fortran bindings call PMPI_ names, and a second tool needs the MPI_ ones. */
-enum entry { ENTRY_MPI, ENTRY_PMPI, ENTRIES };
+enum entry {
+    ENTRY_MPI,
+    ENTRY_PMPI,
+    ENTRIES
+};
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
@@ -30,8 +34,8 @@ extern HIDDEN struct library {
 /* The definition that ours hides, or NULL. */
 void *library_find(const char *name);
 
-void *library_bind(enum entry entry, unsigned id);
-bool library_check(void);
+RARELY_CALLED void *library_bind(enum entry entry, unsigned id);
+RARELY_CALLED bool library_check(void);
 
 HOT_INLINE void *library_next(enum entry entry, unsigned id)
 {
@@ -46,12 +50,12 @@ HOT_INLINE bool library_is_native(void)
 }
 
 /* The library's own function, for our questions about handles: REAL(Comm_size)(comm, &size). */
-#define REAL(name) \
-    __extension__({ \
-        static void *cache; \
-        if (!PEEK(cache)) \
+#define REAL(name)                                    \
+    __extension__({                                   \
+        static void *cache;                           \
+        if (!PEEK(cache))                             \
             POKE(cache, library_find("PMPI_" #name)); \
-        (__typeof__(&PMPI_##name))PEEK(cache); \
+        (__typeof__(&PMPI_##name))PEEK(cache);        \
     })
 
 /* A key for an index; MPICH's handles are integers. */

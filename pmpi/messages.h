@@ -4,6 +4,7 @@
 
 #include "pmpi/collectives.h"
 #include "pmpi/status.h"
+#include "src/runtime/base/notes.h"
 
 HOT_INLINE struct transfer message_sent(int64_t count, MPI_Datatype type, int dest, MPI_Comm comm)
 {
@@ -32,9 +33,16 @@ static inline struct transfer partitions_expected(int64_t count, MPI_Datatype ty
     return transfer_of(0, source == MPI_PROC_NULL ? 0 : datatype_bytes(count, type));
 }
 
+/* MPICH leaves the status of MPI_Isendrecv unset. */
 static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type, int source)
 {
+#ifdef OPEN_MPI
     return message_expected(count, type, source);
+#else
+    NOTE_ONCE(
+        "This MPI does not say what MPI_Isendrecv received, so its buffer's size is counted.");
+    return partitions_expected(count, type, source);
+#endif
 }
 
 HOT_INLINE struct transfer exchange(struct transfer out, struct transfer in)

@@ -10,7 +10,8 @@ struct request_slot *request_add_slot(MPI_Request request)
     lock_take(&request_slots.lock);
     struct request_slot *slot = index_find(request_slots.index, HANDLE_KEY(request));
     if (!slot)
-        slot = index_add_new(&request_slots.index, &request_slots.arena, HANDLE_KEY(request), sizeof *slot);
+        slot = index_add_new(&request_slots.index, &request_slots.arena, HANDLE_KEY(request),
+                             sizeof *slot);
     lock_release(&request_slots.lock);
     return slot;
 }

@@ -27,7 +27,7 @@ extern HIDDEN struct handle_table request_slots;
 extern HIDDEN bool requests_may_be_cancelled;
 
 /* NULL if memory ran out. */
-struct request_slot *request_add_slot(MPI_Request request);
+RARELY_CALLED struct request_slot *request_add_slot(MPI_Request request);
 
 void request_plan(MPI_Request request, struct transfer plan);
 void requests_start(const struct call *call, int result, int count, const MPI_Request *handles);
@@ -47,7 +47,9 @@ HOT_INLINE bool request_is_shared(MPI_Request request)
 
 HOT_INLINE struct request_slot *request_slot(MPI_Request request)
 {
-    return request_is_shared(request) ? NULL : index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
+    return request_is_shared(request)
+               ? NULL
+               : index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
 }
 
 /* Counts the posting call, if it is counted, and remembers what is left to settle. */

@@ -10,7 +10,8 @@ HOT_INLINE uint64_t status_bytes(const MPI_Status *status)
 #ifdef OPEN_MPI
     return status->_ucount;
 #else
-    return (uint32_t)status->count_lo | (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32;
+    return (uint32_t)status->count_lo | (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1)
+                                            << 32;
 #endif
 }
 

@@ -15,37 +15,38 @@
 typedef uintptr_t word;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
-#define TYPED(declaration, name, value) __attribute__((unused)) declaration = (__typeof__(name))(value)
+#define TYPED(declaration, name, value) \
+    __attribute__((unused)) declaration = (__typeof__(name))(value)
 
 #define RETURN_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define FRAME_ADDRESS ((uintptr_t)__builtin_dwarf_cfa())
 
-struct site *wrapper_find_site(unsigned id, uintptr_t caller, uintptr_t frame);
+RARELY_CALLED struct site *wrapper_find_site(unsigned id, uintptr_t caller, uintptr_t frame);
 
 /* NULL if the call is only to be passed on. */
 HOT_INLINE struct site *wrapper_site(unsigned id, uintptr_t caller, uintptr_t frame)
 {
-    struct site *site = call_known_site(id, caller);
+    struct site *site = call_known_site(id, caller, frame);
     return LIKELY(site) ? site : wrapper_find_site(id, caller, frame);
 }
 
-#define FORTRAN_WRAPPER(name, id, parameters, arguments) \
-    EXPORTED void name parameters; \
-    void name parameters \
-    { \
-        static void *cache; \
-        if (!PEEK(cache)) \
-            POKE(cache, library_find(#name)); \
-        void(*next) parameters = PEEK(cache); \
+#define FORTRAN_WRAPPER(name, id, parameters, arguments)                     \
+    EXPORTED void name parameters;                                           \
+    void name parameters                                                     \
+    {                                                                        \
+        static void *cache;                                                  \
+        if (!PEEK(cache))                                                    \
+            POKE(cache, library_find(#name));                                \
+        void(*next) parameters = PEEK(cache);                                \
         struct site *site = wrapper_site(id, RETURN_ADDRESS, FRAME_ADDRESS); \
-        if (!site) { \
-            next arguments; \
-            return; \
-        } \
-        struct call call = call_enter(site, FRAME_ADDRESS); \
-        call_start_rarely(&call); \
-        next arguments; \
-        call_stop_and_finish(&call); \
+        if (!site) {                                                         \
+            next arguments;                                                  \
+            return;                                                          \
+        }                                                                    \
+        struct call call = call_enter(site, FRAME_ADDRESS);                  \
+        call_start_rarely(&call);                                            \
+        next arguments;                                                      \
+        call_stop_and_finish(&call);                                         \
     }
 
 #endif

@@ -13,7 +13,8 @@ static const struct command {
     const char *name, *help, *options;
     int (*run)(const struct arguments *arguments);
 } commands[] = {
-    {"merge", "write one self-contained file, and print the summary", " format top output search-dir ", command_merge},
+    {"merge", "write one self-contained file, and print the summary",
+     " format top output search-dir ", command_merge},
     {"list", "the runs in a result folder", " format top ", command_list},
 };
 
@@ -46,7 +47,8 @@ static int run_command(const char *name, char **words)
         suggestions_offer(&suggestions, (*each)->name);
     }
     if (!command && !view && suggestions.best[0].distance <= 3)
-        fail(STATUS_USAGE, "unknown command '%s'; did you mean %s?", name, suggestions.best[0].name);
+        fail(STATUS_USAGE, "unknown command '%s'; did you mean %s?", name,
+             suggestions.best[0].name);
     if (!command && !view)
         fail(STATUS_USAGE, "unknown command '%s'; hpcreport --help lists the commands", name);
 
@@ -54,7 +56,9 @@ static int run_command(const char *name, char **words)
     arguments_parse(&arguments, name, command ? command->options : VIEW_OPTIONS, words);
     if (!arguments.help && !arguments.paths.count)
         fail(STATUS_USAGE, "no path given; try: hpcreport %s results/", name);
-    int status = arguments.help ? print_help() : command ? command->run(&arguments) : command_view(&arguments, view);
+    int status = arguments.help ? print_help()
+                 : command      ? command->run(&arguments)
+                                : command_view(&arguments, view);
     free(arguments.paths.rows);
     free(arguments.query.ranks.ranges.rows);
     return status;

@@ -6,7 +6,12 @@
 #include "src/format/record.h"
 
 /* How a column's numbers are shown in text. */
-enum unit { PLAIN, SECONDS, BYTES, RATIO };
+enum unit {
+    PLAIN,
+    SECONDS,
+    BYTES,
+    RATIO
+};
 
 enum column_flag {
     NOT_IN_TEXT = 1 << 0, /* left out, so that a line fits a terminal */
@@ -21,7 +26,13 @@ struct column {
 };
 
 struct value {
-    enum { VALUE_NULL, VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_BOOLEAN } type;
+    enum {
+        VALUE_NULL,
+        VALUE_TEXT,
+        VALUE_INTEGER,
+        VALUE_REAL,
+        VALUE_BOOLEAN
+    } type;
     union {
         const char *text;
         uint64_t integer;
@@ -98,7 +109,9 @@ static inline struct value value_if(bool is_known, struct value value)
 /* 0 for what is not a number. */
 static inline double number_of(struct value value)
 {
-    return value.type == VALUE_REAL ? value.real : value.type == VALUE_INTEGER ? (double)value.integer : 0;
+    return value.type == VALUE_REAL      ? value.real
+           : value.type == VALUE_INTEGER ? (double)value.integer
+                                         : 0;
 }
 
 #endif

@@ -15,8 +15,8 @@ static struct map_slot *probe(const struct map *map, const void *key, uint32_t h
 {
     for (size_t at = hash;; at++) {
         struct map_slot *slot = &map->slots[at & map->mask];
-        if (!slot->position || (slot->hash == hash &&
-                                memcmp(map->items.rows[slot->position - 1], key, map->key_size) == 0))
+        if (!slot->position || (slot->hash == hash && memcmp(map->items.rows[slot->position - 1],
+                                                             key, map->key_size) == 0))
             return slot;
     }
 }

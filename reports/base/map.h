@@ -9,7 +9,7 @@ struct map {
     ARRAY_OF(void *) items; /* in order of insertion */
     struct map_slot {
         uint32_t hash, position; /* position counts from 1; 0 marks a free slot */
-    } *slots;
+    } * slots;
     size_t mask;
 };
 

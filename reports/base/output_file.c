@@ -39,7 +39,8 @@ FILE *output_file_open(const char *path)
     else if (path_format(draft, "%s.%d.part", path, getpid()))
         stream = fopen(draft, "wxe");
     if (!stream)
-        fail(STATUS_UNREADABLE, "cannot write %s: %s; -o names another place", path, strerror(errno));
+        fail(STATUS_UNREADABLE, "cannot write %s: %s; -o names another place", path,
+             strerror(errno));
     atexit(remove_draft);
     signal(SIGINT, remove_draft_and_die);
     signal(SIGTERM, remove_draft_and_die);

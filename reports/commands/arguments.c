@@ -9,20 +9,27 @@
 
 const struct option_spec report_options[] = {
     {"format", NULL, OPTION_CHOICE, AT(format), "text|csv|json", "default: text"},
-    {"top", NULL, OPTION_INTEGER, AT(top), "N", "the N largest rows; 0: all. Default: 40 in text, else all", 0, 1e9},
+    {"top", NULL, OPTION_INTEGER, AT(top), "N",
+     "the N largest rows; 0: all. Default: 40 in text, else all", 0, 1e9},
     {"ranks", NULL, OPTION_LIST, AT(ranks), "LIST", "only these ranks, such as 0-3,8"},
-    {"program", NULL, OPTION_TEXT, AT(query.program), "NAME", "only the ranks that ran this executable"},
-    {"region", NULL, OPTION_TEXT, AT(query.region), "NAME", "only this region, by name or path, with its children"},
+    {"program", NULL, OPTION_TEXT, AT(query.program), "NAME",
+     "only the ranks that ran this executable"},
+    {"region", NULL, OPTION_TEXT, AT(query.region), "NAME",
+     "only this region, by name or path, with its children"},
     {"per-rank", NULL, OPTION_FLAG, AT(query.per_rank), NULL, "a row for each rank"},
-    {"per-thread", NULL, OPTION_FLAG, AT(query.per_thread), NULL, "a row for each thread of each rank"},
-    {"by", NULL, OPTION_CHOICE, AT(query.by), "function|site|size|line", "how to break the rows down"},
+    {"per-thread", NULL, OPTION_FLAG, AT(query.per_thread), NULL,
+     "a row for each thread of each rank"},
+    {"by", NULL, OPTION_CHOICE, AT(query.by), "function|site|size|line",
+     "how to break the rows down"},
     {"output", "o", OPTION_TEXT, AT(output), "FILE", "where to write"},
-    {"search-dir", NULL, OPTION_LIST, AT(search_folders), "DIR", "where to look for binaries that have moved"},
+    {"search-dir", NULL, OPTION_LIST, AT(search_folders), "DIR",
+     "where to look for binaries that have moved"},
     {"help", "h", OPTION_FLAG, AT(help), NULL, "print this text"},
     {0},
 };
 
-void arguments_parse(struct arguments *arguments, const char *command, const char *accepted, char **words)
+void arguments_parse(struct arguments *arguments, const char *command, const char *accepted,
+                     char **words)
 {
     *arguments = (struct arguments){.top = -1};
     struct option_parser parser = {report_options, arguments, ""};
@@ -40,7 +47,8 @@ void arguments_parse(struct arguments *arguments, const char *command, const cha
                 fail(STATUS_USAGE, "%s does not take --%s", command, spec->name);
         }
     }
-    const char *wrong = arguments->ranks ? rank_set_parse(&arguments->query.ranks, arguments->ranks) : NULL;
+    const char *wrong =
+        arguments->ranks ? rank_set_parse(&arguments->query.ranks, arguments->ranks) : NULL;
     if (wrong)
         fail(STATUS_USAGE, "--ranks takes ranks and ranges such as 0-3,8, not '%s'", wrong);
     arguments->query.region = intern(arguments->query.region);

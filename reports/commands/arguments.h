@@ -18,6 +18,7 @@ extern const struct option_spec report_options[];
 
 /* `accepted` lists the options of this command, each between spaces. Ends hpcreport if the words
  * are wrong. */
-void arguments_parse(struct arguments *arguments, const char *command, const char *accepted, char **words);
+void arguments_parse(struct arguments *arguments, const char *command, const char *accepted,
+                     char **words);
 
 #endif

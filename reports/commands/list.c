@@ -5,8 +5,10 @@
 #include "reports/render/render.h"
 
 static const struct column columns[] = {
-    {"run"}, {"started"}, {"ranks"}, {"ranks_expected", PLAIN, NOT_IN_TEXT}, {"complete"},
-    {"elapsed_max_s", SECONDS}, {"command"}, {"path", PLAIN, NOT_IN_TEXT},
+    {"run"},      {"started"},
+    {"ranks"},    {"ranks_expected", PLAIN, NOT_IN_TEXT},
+    {"complete"}, {"elapsed_max_s", SECONDS},
+    {"command"},  {"path", PLAIN, NOT_IN_TEXT},
 };
 
 /* Only each process's first section is read, so a folder of large runs lists quickly. */
@@ -31,9 +33,11 @@ static void add_run(struct sheet *sheet, struct run *run, const char *name, uint
         }
     }
     SHEET_ADD(sheet, &(struct key){0}, (double)started_ns, text_value(name), date_value(started_ns),
-              integer_value(coverage.ranks), value_if(coverage.ranks, integer_value(coverage.ranks_expected)),
+              integer_value(coverage.ranks),
+              value_if(coverage.ranks, integer_value(coverage.ranks_expected)),
               boolean_value(coverage.complete && coverage.ranks),
-              value_if(coverage.ranks, seconds_value((double)elapsed_ns)), text_value(command), text_value(run->path));
+              value_if(coverage.ranks, seconds_value((double)elapsed_ns)), text_value(command),
+              text_value(run->path));
     source_close(&source);
     free(notes.list.rows);
     selection_free(&selection);
@@ -53,7 +57,8 @@ int command_list(const struct arguments *arguments)
                                 folders_find_runs(*path, &folders);
         FOR_ROWS (folder, folders) {
             run_open_folder(&run, folder);
-            add_run(&sheet, &run, is_result_folder ? file_name_of(folder->path) : NULL, folder->started_ns);
+            add_run(&sheet, &run, is_result_folder ? file_name_of(folder->path) : NULL,
+                    folder->started_ns);
         }
         if (!folders.count) {
             run_open(&run, path, 1);

@@ -53,7 +53,8 @@ static const char *choose_output(const struct arguments *arguments, const struct
     if (arguments->output)
         return arguments->output;
     if (run->folder)
-        return intern_format("%s%s" RUN_MERGED_FILE, run->folder, ends_with(run->folder, "/") ? "" : "/");
+        return intern_format("%s%s" RUN_MERGED_FILE, run->folder,
+                             ends_with(run->folder, "/") ? "" : "/");
     if (run->entries.rows[0].in_merged_file && arguments->paths.count == 1)
         return run->path;
     fail(STATUS_USAGE, "say where the merged file goes, with -o FILE");
@@ -86,7 +87,8 @@ int command_merge(const struct arguments *arguments)
 
     struct request requests[OVERVIEW_TABLES];
     overview_request(requests);
-    struct analysis analysis = {&run, &arguments->query, requests, OVERVIEW_TABLES, copy_record, &merge};
+    struct analysis analysis = {&run,  &arguments->query, requests, OVERVIEW_TABLES, copy_record,
+                                &merge};
     analysis_run(&analysis);
     put_trailer(&merge, &run);
     output_file_commit(merge.stream);

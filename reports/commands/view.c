@@ -7,18 +7,23 @@
 void overview_request(struct request requests[OVERVIEW_TABLES])
 {
     const struct request wanted[OVERVIEW_TABLES] = {
-        {&summary_view}, {&regions_view}, {&imbalance_view}, {&mpi_view, BY_SITE},
+        {&summary_view},
+        {&regions_view},
+        {&imbalance_view},
+        {&mpi_view, BY_SITE},
     };
     memcpy(requests, wanted, sizeof wanted);
 }
 
-void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES], const struct arguments *arguments)
+void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES],
+                    const struct arguments *arguments)
 {
     if (arguments->format != FORMAT_TEXT)
         render(stream, &requests[0].table, arguments->format, 0);
     else
-        render_overview(stream, (struct overview){&requests[0].table, &requests[1].table,
-                                                  &requests[2].table, &requests[3].table},
+        render_overview(stream,
+                        (struct overview){&requests[0].table, &requests[1].table,
+                                          &requests[2].table, &requests[3].table},
                         arguments->top);
 }
 
@@ -35,8 +40,10 @@ int command_view(const struct arguments *arguments, const struct view *view)
 {
     const struct query *query = &arguments->query;
     check_options(query, view);
-    struct request requests[OVERVIEW_TABLES] = {{view, query->by, query->per_rank, query->per_thread}};
-    bool is_overview = view == &summary_view && arguments->format == FORMAT_TEXT && !query->per_rank;
+    struct request requests[OVERVIEW_TABLES] = {
+        {view, query->by, query->per_rank, query->per_thread}};
+    bool is_overview =
+        view == &summary_view && arguments->format == FORMAT_TEXT && !query->per_rank;
     if (is_overview)
         overview_request(requests);
 

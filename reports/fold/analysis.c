@@ -18,13 +18,19 @@ static const struct view *view_at(const struct analysis *analysis, size_t positi
     return position < analysis->request_count ? analysis->requests[position].view : &notes_view;
 }
 
-static void worker_init(struct worker *worker, struct analysis *analysis, const struct selection *selection)
+static void worker_init(struct worker *worker, struct analysis *analysis,
+                        const struct selection *selection)
 {
     size_t count = analysis->request_count + 1;
-    *worker = (struct worker){analysis, selection, xcalloc(count, sizeof *worker->folds),
-                              xcalloc(count, sizeof *worker->queries), false, {analysis->query->region}};
+    *worker = (struct worker){analysis,
+                              selection,
+                              xcalloc(count, sizeof *worker->folds),
+                              xcalloc(count, sizeof *worker->queries),
+                              false,
+                              {analysis->query->region}};
     for (size_t i = 0; i < count; i++) {
-        struct request request = i < analysis->request_count ? analysis->requests[i] : (struct request){0};
+        struct request request =
+            i < analysis->request_count ? analysis->requests[i] : (struct request){0};
         fold_init(&worker->folds[i], view_at(analysis, i)->statistic_count);
         worker->queries[i] = *analysis->query;
         worker->queries[i].by = request.by;

@@ -37,13 +37,15 @@ static void combine(struct statistic *into, const struct statistic *from, bool i
 {
     into->sum += from->sum;
     into->min = is_first ? from->min : SMALLER(into->min, from->min);
-    if (is_first || from->max > into->max || (from->max == into->max && from->max_rank < into->max_rank)) {
+    if (is_first || from->max > into->max ||
+        (from->max == into->max && from->max_rank < into->max_rank)) {
         into->max = from->max;
         into->max_rank = from->max_rank;
     }
 }
 
-static void count_ranks(struct fold_row *row, uint64_t ranks, uint64_t first_rank, uint64_t programs)
+static void count_ranks(struct fold_row *row, uint64_t ranks, uint64_t first_rank,
+                        uint64_t programs)
 {
     row->first_rank = row->ranks ? SMALLER(row->first_rank, first_rank) : first_rank;
     row->ranks += ranks;
@@ -57,7 +59,8 @@ void fold_end_rank(struct fold *fold, const struct profile *profile)
         struct fold_row *row = fold->open_rows.rows[i];
         for (size_t s = 0; s < fold->statistic_count; s++) {
             uint64_t value = row->statistics[s].this_rank;
-            combine(&row->statistics[s], &(struct statistic){value, value, value, rank, 0}, !row->ranks);
+            combine(&row->statistics[s], &(struct statistic){value, value, value, rank, 0},
+                    !row->ranks);
             row->statistics[s].this_rank = 0;
         }
         count_ranks(row, 1, rank, profile->program_bit);
@@ -82,7 +85,8 @@ void fold_merge(struct fold *fold, const struct fold *other)
 
 static int by_key(const void *a, const void *b)
 {
-    const struct key *x = &(*(struct fold_row *const *)a)->key, *y = &(*(struct fold_row *const *)b)->key;
+    const struct key *x = &(*(struct fold_row *const *)a)->key,
+                     *y = &(*(struct fold_row *const *)b)->key;
     int order = x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->thread, y->thread);
     for (size_t i = 0; !order && i < COUNT_OF(x->text); i++)
         order = compare_texts(x->text[i], y->text[i]);

@@ -8,7 +8,8 @@ struct path {
     const char *text;
 };
 
-const char *profile_join(struct profile *profile, const char *parent, char separator, const char *name)
+const char *profile_join(struct profile *profile, const char *parent, char separator,
+                         const char *name)
 {
     struct path wanted = {.key = {parent, name, (unsigned char)separator}};
     struct path *path = map_obtain(&profile->paths, &wanted.key);
@@ -40,10 +41,13 @@ static void name_region(struct profile *profile, const struct region_row *row,
         region->name = intern(row->name);
         region->domain = intern_known(row->domain);
         region->parent_path = parent->path;
-        region->path = profile_join(profile, parent->parent_path ? parent->path : NULL, '/', region->name);
+        region->path =
+            profile_join(profile, parent->parent_path ? parent->path : NULL, '/', region->name);
     }
     bool inherits = !is_root && parent->selected;
-    region->is_top = !inherits && (wanted ? wanted == region->path || (wanted == region->name && !is_root) : is_root);
+    region->is_top =
+        !inherits &&
+        (wanted ? wanted == region->path || (wanted == region->name && !is_root) : is_root);
     region->selected = inherits || region->is_top;
     profile->has_region |= region->is_top;
 }

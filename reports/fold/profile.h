@@ -44,7 +44,8 @@ const struct symbol *profile_symbol(struct profile *profile, uint64_t module, ui
 const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site);
 
 /* `parent`, `separator` and `name`, with any separator in the name escaped. Interned. */
-const char *profile_join(struct profile *profile, const char *parent, char separator, const char *name);
+const char *profile_join(struct profile *profile, const char *parent, char separator,
+                         const char *name);
 
 static inline bool profile_measured_mpi(const struct profile *profile)
 {

@@ -24,7 +24,9 @@ static bool is_eligible(const struct query *query, const struct entry *entry, bo
 
 static const char *list_programs(const struct selection *selection, bool only_unchosen)
 {
-    enum { NAMED = 6 };
+    enum {
+        NAMED = 6
+    };
     struct notes names = {0};
     for (size_t i = 0; i < selection->run->entries.count && names.list.count < NAMED; i++)
         if (!only_unchosen || !selection->chosen[i])
@@ -92,7 +94,8 @@ static void find_missing(const struct run *run, struct rank_set *missing)
         rank_set_add(missing, next, run->ranks_expected - 1);
 }
 
-void selection_assess(const struct selection *selection, struct coverage *coverage, struct notes *notes)
+void selection_assess(const struct selection *selection, struct coverage *coverage,
+                      struct notes *notes)
 {
     const struct run *run = selection->run;
     struct rank_set missing = {0}, unfinished = {0};
@@ -110,13 +113,16 @@ void selection_assess(const struct selection *selection, struct coverage *covera
 
     notes_append(notes, &run->notes);
     if (missing.ranges.count)
-        notes_add(notes, "%s of %" PRIu64 " left no usable result (missing, killed or not profiled); "
-                         "the figures cover the others.",
+        notes_add(notes,
+                  "%s of %" PRIu64 " left no usable result (missing, killed or not profiled); "
+                  "the figures cover the others.",
                   rank_set_subject(&missing), run->ranks_expected);
     if (unfinished.ranges.count)
-        notes_add(notes, "%s did not finish, so the run is incomplete.", rank_set_subject(&unfinished));
+        notes_add(notes, "%s did not finish, so the run is incomplete.",
+                  rank_set_subject(&unfinished));
     const char *others = list_programs(selection, true);
-    if (others && !has_mpi(run) && !selection->query->program && !selection->query->ranks.ranges.count)
+    if (others && !has_mpi(run) && !selection->query->program &&
+        !selection->query->ranks.ranges.count)
         notes_add(notes, "Other processes ran too (%s); --program selects one.", others);
     free(missing.ranges.rows);
     free(unfinished.ranges.rows);

@@ -20,6 +20,7 @@ void selection_free(struct selection *selection);
 int selection_program(const struct selection *selection, const struct entry *entry);
 
 /* After the records have been read: how much of the run they cover, and what is missing. */
-void selection_assess(const struct selection *selection, struct coverage *coverage, struct notes *notes);
+void selection_assess(const struct selection *selection, struct coverage *coverage,
+                      struct notes *notes);
 
 #endif

@@ -11,7 +11,9 @@
 
 static void note_damage(struct run *run, const char *path, const char *problem)
 {
-    enum { FILES_NAMED = 20 };
+    enum {
+        FILES_NAMED = 20
+    };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     if (run->damaged_files++ < FILES_NAMED)
@@ -118,7 +120,8 @@ static int by_rank_and_claim(const void *a, const void *b)
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         if ((x->flags ^ y->flags) & claims[i])
             return x->flags & claims[i] ? -1 : 1;
-    return x->cpu_ns != y->cpu_ns ? COMPARE(y->cpu_ns, x->cpu_ns) : COMPARE(x->identity, y->identity);
+    return x->cpu_ns != y->cpu_ns ? COMPARE(y->cpu_ns, x->cpu_ns)
+                                  : COMPARE(x->identity, y->identity);
 }
 
 static void settle_entries(struct run *run, uint64_t run_id)
@@ -223,8 +226,10 @@ void run_open(struct run *run, char **path_list, size_t path_count)
     if (run->entries.count == 0 && run->notes.list.count)
         fail(STATUS_UNREADABLE, "nothing readable: %s", run->notes.list.rows[0]);
     if (run->entries.count == 0)
-        fail(STATUS_UNREADABLE, "no rank has written a result to %s: the job is still starting, or "
-                                "was killed before it could", run->path);
+        fail(STATUS_UNREADABLE,
+             "no rank has written a result to %s: the job is still starting, or "
+             "was killed before it could",
+             run->path);
 }
 
 void run_close(struct run *run)
@@ -238,11 +243,12 @@ bool run_read(struct run *run, struct entry *entry, struct source *source, uint3
     enum file_kind kind;
     if (entry->damaged)
         return false;
-    const char *problem = source->path == entry->path ? NULL : source_open(source, entry->path, &kind);
+    const char *problem =
+        source->path == entry->path ? NULL : source_open(source, entry->path, &kind);
     if (!problem)
         problem = source_read(source, entry->offset, sections | SECTION_BIT(SECTION_PROCESS));
-    if (!problem && (source->record.process.count != 1 ||
-                     source->record.process.rows->rank != entry->rank))
+    if (!problem &&
+        (source->record.process.count != 1 || source->record.process.rows->rank != entry->rank))
         problem = "changed while it was being read";
     if (problem)
         note_damage(run, entry->path, problem);

@@ -18,8 +18,8 @@ struct entry {
 };
 
 struct run {
-    const char *path;   /* of its folder or merged file */
-    const char *folder; /* NULL for a merged file on its own */
+    const char *path;               /* of its folder or merged file */
+    const char *folder;             /* NULL for a merged file on its own */
     ARRAY_OF(struct entry) entries; /* by rank; each rank's main process first */
     uint64_t ranks_expected;
     uint64_t damaged_files;

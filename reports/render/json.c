@@ -49,7 +49,8 @@ void render_json(FILE *stream, const struct table *table)
     fputs("{\"rows\": [", stream);
     FOR_ROWS (row, table->rows) {
         for (size_t i = 0; i < table->columns.count; i++)
-            json_object_set_new_nocheck(object, table->columns.rows[i].name, json_of_value(row->values[i]));
+            json_object_set_new_nocheck(object, table->columns.rows[i].name,
+                                        json_of_value(row->values[i]));
         fputs(row == table->rows.rows ? "\n" : ",\n", stream);
         json_dumpf(object, stream, JSON_STYLE);
     }

@@ -2,7 +2,12 @@
 
 #include "reports/render/terminal.h"
 
-enum { BAR_WIDTH = 20, REGION_ROWS = 6, OTHER_ROWS = 3, NOTES_SHOWN = 8 };
+enum {
+    BAR_WIDTH = 20,
+    REGION_ROWS = 6,
+    OTHER_ROWS = 3,
+    NOTES_SHOWN = 8
+};
 
 static struct value fact(const struct table *summary, const char *column)
 {
@@ -24,20 +29,24 @@ static void put_heading(FILE *stream, const struct table *summary)
 {
     uint64_t ranks = fact(summary, "ranks").integer, hosts = fact(summary, "hosts").integer;
     bool all_there = ranks == fact(summary, "ranks_expected").integer;
-    const char *run = intern_format("Run %s: ", shortened(fact_text(summary, "run"), PAGE_WIDTH / 2));
+    const char *run =
+        intern_format("Run %s: ", shortened(fact_text(summary, "run"), PAGE_WIDTH / 2));
     set_style(stream, STYLE_BOLD);
-    fprintf(stream, "%s%s", run, shortened(fact_text(summary, "command"), PAGE_WIDTH - text_width(run)));
+    fprintf(stream, "%s%s", run,
+            shortened(fact_text(summary, "command"), PAGE_WIDTH - text_width(run)));
     set_style(stream, STYLE_PLAIN);
     putc('\n', stream);
     put_wrapped(stream, "",
-                intern_format("%s%s%s rank%s on %s host%s, started %s%s", fact_text(summary, "ranks"),
-                              all_there ? "" : " of ", all_there ? "" : fact_text(summary, "ranks_expected"),
-                              all_there ? plural(ranks) : "s", fact_text(summary, "hosts"), plural(hosts),
-                              fact_text(summary, "started"),
+                intern_format("%s%s%s rank%s on %s host%s, started %s%s",
+                              fact_text(summary, "ranks"), all_there ? "" : " of ",
+                              all_there ? "" : fact_text(summary, "ranks_expected"),
+                              all_there ? plural(ranks) : "s", fact_text(summary, "hosts"),
+                              plural(hosts), fact_text(summary, "started"),
                               fact(summary, "complete").integer ? "" : ", INCOMPLETE"),
                 PAGE_WIDTH);
     const char *paused = number_of(fact(summary, "paused_mean_s")) > 0
-                             ? intern_format(", paused %s", fact_duration(summary, "paused_mean_s")) : "";
+                             ? intern_format(", paused %s", fact_duration(summary, "paused_mean_s"))
+                             : "";
     put_wrapped(stream, "",
                 intern_format("Elapsed %s; mean per rank: collected %s%s, in MPI %s",
                               fact_duration(summary, "elapsed_max_s"),
@@ -51,7 +60,9 @@ static void put_efficiency(FILE *stream, const char *label, struct value value, 
     fprintf(stream, "%-30s%4s", label, format_value(value, RATIO, 0));
     if (value.type != VALUE_NULL && is_terminal(stream)) {
         fputs("  ", stream);
-        set_style(stream, value.real >= 0.85 ? STYLE_GOOD : value.real >= 0.7 ? STYLE_FAIR : STYLE_POOR);
+        set_style(stream, value.real >= 0.85  ? STYLE_GOOD
+                          : value.real >= 0.7 ? STYLE_FAIR
+                                              : STYLE_POOR);
         for (int i = 0; i < BAR_WIDTH; i++)
             fputs(i + 0.5 < value.real * BAR_WIDTH ? "█" : "░", stream);
         set_style(stream, STYLE_PLAIN);
@@ -66,8 +77,10 @@ static void put_efficiencies(FILE *stream, const struct table *summary)
     putc('\n', stream);
     put_efficiency(stream, "Parallel efficiency", fact(summary, "parallel_efficiency"), "");
     put_efficiency(stream, "  Load balance", balance,
-                   uneven ? intern_format("rank %s works most", fact_text(summary, "slowest_rank")) : "");
-    put_efficiency(stream, "  Communication efficiency", fact(summary, "communication_efficiency"), "");
+                   uneven ? intern_format("rank %s works most", fact_text(summary, "slowest_rank"))
+                          : "");
+    put_efficiency(stream, "  Communication efficiency", fact(summary, "communication_efficiency"),
+                   "");
 }
 
 /* A part of the page: some columns of a view's top rows, under new headings. */
@@ -76,7 +89,8 @@ struct pick {
     struct column column;
 };
 
-static void pick_rows(struct table *part, struct table *source, const struct pick *picks, size_t count, size_t top)
+static void pick_rows(struct table *part, struct table *source, const struct pick *picks,
+                      size_t count, size_t top)
 {
     table_keep_top(source, top);
     for (size_t i = 0; i < count; i++)
@@ -103,7 +117,11 @@ static void put_part(FILE *stream, struct table *part)
 
 static void put_regions(FILE *stream, struct overview tables, size_t top)
 {
-    enum { PATH, BALANCE = 5, SLOWEST };
+    enum {
+        PATH,
+        BALANCE = 5,
+        SLOWEST
+    };
     static const struct pick picks[] = {
         {"region", {"", PLAIN, NOT_IN_TEXT}},
         {"name", {"Region", PLAIN, INDENTED}},
@@ -114,8 +132,9 @@ static void put_regions(FILE *stream, struct overview tables, size_t top)
         {"", {"slowest"}},
     };
     struct table part = {0};
-    if (tables.regions->rows.count > 1 || (tables.regions->rows.count &&
-        table_value(tables.regions, tables.regions->rows.rows, "region").text != intern("(all)")))
+    if (tables.regions->rows.count > 1 ||
+        (tables.regions->rows.count &&
+         table_value(tables.regions, tables.regions->rows.rows, "region").text != intern("(all)")))
         pick_rows(&part, tables.regions, picks, COUNT_OF(picks), top);
     FOR_ROWS (row, part.rows)
         FOR_ROWS (other, tables.imbalance->rows)
@@ -129,9 +148,12 @@ static void put_regions(FILE *stream, struct overview tables, size_t top)
 static void put_mpi(FILE *stream, struct table *mpi, size_t top)
 {
     static const struct pick picks[] = {
-        {"function", {"MPI call"}},     {"caller", {"from"}},
-        {"location", {"at"}},           {"calls", {"calls"}},
-        {"time_s", {"time (s)", SECONDS}}, {"bytes_sent", {"sent", BYTES}},
+        {"function", {"MPI call"}},
+        {"caller", {"from"}},
+        {"location", {"at"}},
+        {"calls", {"calls"}},
+        {"time_s", {"time (s)", SECONDS}},
+        {"bytes_sent", {"sent", BYTES}},
     };
     struct table part = {0};
     pick_rows(&part, mpi, picks, COUNT_OF(picks), top);

@@ -130,5 +130,6 @@ void put_notes(FILE *stream, const struct notes *notes, size_t most)
     for (size_t i = 0; i < SMALLER(notes->list.count, most); i++)
         put_wrapped(stream, "Note: ", notes->list.rows[i], PAGE_WIDTH);
     if (notes->list.count > most)
-        fprintf(stream, "Note: there are %zu more; any other view lists them all.\n", notes->list.count - most);
+        fprintf(stream, "Note: there are %zu more; any other view lists them all.\n",
+                notes->list.count - most);
 }

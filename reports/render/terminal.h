@@ -6,9 +6,18 @@
 
 #include "reports/table.h"
 
-enum { PAGE_WIDTH = 80 };
+enum {
+    PAGE_WIDTH = 80
+};
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_FAIR, STYLE_POOR };
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_FAIR,
+    STYLE_POOR
+};
 
 bool is_terminal(FILE *stream);
 
@@ -27,7 +36,8 @@ size_t text_width(const char *text);
 /* Printable text with its middle replaced by dots if it is wider than `width`. */
 const char *shortened(const char *text, size_t width);
 
-/* Prints a paragraph within `width`; lines after the first are indented as far as `lead` is wide. */
+/* Prints a paragraph within `width`; lines after the first are indented as far as `lead` is wide.
+ */
 void put_wrapped(FILE *stream, const char *lead, const char *text, size_t width);
 
 /* `decimals` applies to seconds. Interned. */

@@ -3,7 +3,12 @@
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
 
-enum { GAP = 2, NARROWEST_TEXT = 12, INDENT = 2, DEEPEST_INDENT = 40 };
+enum {
+    GAP = 2,
+    NARROWEST_TEXT = 12,
+    INDENT = 2,
+    DEEPEST_INDENT = 40
+};
 
 struct layout {
     size_t width;
@@ -35,7 +40,8 @@ static int choose_decimals(const struct table *table)
 static struct layout measure(const struct table *table, size_t column, int decimals)
 {
     const struct column *described = &table->columns.rows[column];
-    struct layout layout = {strlen(described->name), !(described->flags & NOT_IN_TEXT), false, decimals};
+    struct layout layout = {strlen(described->name), !(described->flags & NOT_IN_TEXT), false,
+                            decimals};
     for (size_t i = 0; layout.is_shown && i < table->rows.count; i++) {
         const struct row *row = &table->rows.rows[i];
         size_t width = text_width(cell_text(table, row, column, &layout));
@@ -54,7 +60,8 @@ static void squeeze(const struct table *table, struct layout *layouts, size_t li
         for (size_t i = 0; i < table->columns.count; i++) {
             total += layouts[i].is_shown ? layouts[i].width + GAP : 0;
             size_t narrowest = LARGER(NARROWEST_TEXT, strlen(table->columns.rows[i].name));
-            if (layouts[i].is_text && layouts[i].width > (widest ? LARGER(widest->width, narrowest) : narrowest))
+            if (layouts[i].is_text &&
+                layouts[i].width > (widest ? LARGER(widest->width, narrowest) : narrowest))
                 widest = &layouts[i];
         }
         if (total <= limit + GAP || !widest)
@@ -64,14 +71,16 @@ static void squeeze(const struct table *table, struct layout *layouts, size_t li
 }
 
 /* A NULL row is the heading. Blanks are held back until text follows, so no line ends in them. */
-static void put_line(FILE *stream, const struct table *table, const struct row *row, const struct layout *layouts)
+static void put_line(FILE *stream, const struct table *table, const struct row *row,
+                     const struct layout *layouts)
 {
     size_t blanks = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct layout *layout = &layouts[i];
         if (!layout->is_shown)
             continue;
-        const char *text = shortened(row ? cell_text(table, row, i, layout) : table->columns.rows[i].name, layout->width);
+        const char *text = shortened(
+            row ? cell_text(table, row, i, layout) : table->columns.rows[i].name, layout->width);
         size_t spare = layout->width - text_width(text);
         fprintf(stream, "%*s%s", (int)(blanks + (layout->is_text ? 0 : spare)), "", text);
         blanks = GAP + (layout->is_text ? spare : 0);
@@ -101,6 +110,7 @@ void render_text(FILE *stream, const struct table *table)
 {
     put_table(stream, table, terminal_width(stream));
     if (table->rows_left_out)
-        fprintf(stream, "(%zu more row%s; --top 0 shows all)\n", table->rows_left_out, plural(table->rows_left_out));
+        fprintf(stream, "(%zu more row%s; --top 0 shows all)\n", table->rows_left_out,
+                plural(table->rows_left_out));
     put_notes(stream, &table->notes, SIZE_MAX);
 }

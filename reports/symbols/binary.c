@@ -32,7 +32,8 @@ static void read_symbol_table(struct binary *binary)
     for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
-        const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
+        const char *name =
+            dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
         int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
         if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF)
             ranges_add(&binary->functions, address, address + symbol.st_size, (uintptr_t)name,

@@ -4,7 +4,9 @@
 
 #include "reports/symbols/symbols.h"
 
-enum { INLINE_DEPTH_MAX = 32 };
+enum {
+    INLINE_DEPTH_MAX = 32
+};
 
 struct binary;
 

@@ -5,7 +5,9 @@
 #include "reports/symbols/function_names.h"
 #include "reports/symbols/ranges.h"
 
-enum { SCOPE_DEPTH_MAX = 64 };
+enum {
+    SCOPE_DEPTH_MAX = 64
+};
 
 struct unit {
     Dwarf_Die die;
@@ -21,8 +23,9 @@ struct debug_info {
     struct ranges units; /* each value is a struct unit */
 };
 
-#define FOR_CHILDREN(child, parent) \
-    for (int more = dwarf_child(parent, &(child)); more == 0; more = dwarf_siblingof(&(child), &(child)))
+#define FOR_CHILDREN(child, parent)                           \
+    for (int more = dwarf_child(parent, &(child)); more == 0; \
+         more = dwarf_siblingof(&(child), &(child)))
 
 static void add_ranges(struct ranges *ranges, Dwarf_Die *die, uint64_t value)
 {
@@ -53,7 +56,8 @@ static void index_functions(struct unit *unit, Dwarf_Die *parent, int depth)
     Dwarf_Die child;
     FOR_CHILDREN (child, parent) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && (dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges))) {
+        if (tag == DW_TAG_subprogram &&
+            (dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges))) {
             ARRAY_PUSH(unit->dies, child);
             add_ranges(&unit->functions, &child, unit->dies.count);
         }
@@ -90,7 +94,8 @@ static uint64_t number_attribute(Dwarf_Die *die, unsigned name)
 /* A linkage name is of use only where it adds a class, namespace or module. */
 static const char *name_of(Dwarf_Die *die)
 {
-    const char *linkage = text_attribute(die, DW_AT_linkage_name), *name = text_attribute(die, DW_AT_name);
+    const char *linkage = text_attribute(die, DW_AT_linkage_name),
+               *name = text_attribute(die, DW_AT_name);
     if (linkage && (!name || starts_with(linkage, "_Z") || strstr(linkage, "_MOD_")))
         name = linkage;
     return name ? function_name(name) : NULL;
@@ -116,7 +121,8 @@ static void set_call_line(struct unit *unit, Dwarf_Die *inlined, struct code_fra
     size_t count;
     frame->line = number_attribute(inlined, DW_AT_call_line);
     if (frame->line && dwarf_getsrcfiles(&unit->die, &files, &count) == 0)
-        frame->file = intern(dwarf_filesrc(files, number_attribute(inlined, DW_AT_call_file), NULL, NULL));
+        frame->file =
+            intern(dwarf_filesrc(files, number_attribute(inlined, DW_AT_call_file), NULL, NULL));
 }
 
 size_t debug_info_describe(struct debug_info *info, uint64_t address,
@@ -129,7 +135,8 @@ size_t debug_info_describe(struct debug_info *info, uint64_t address,
     Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0 && number > 0)
-        frames[0] = (struct code_frame){NULL, intern(dwarf_linesrc(line, NULL, NULL)), (uint64_t)number, NULL};
+        frames[0] = (struct code_frame){NULL, intern(dwarf_linesrc(line, NULL, NULL)),
+                                        (uint64_t)number, NULL};
 
     Dwarf_Die chain[INLINE_DEPTH_MAX], *function = function_at(unit, address);
     if (!function)
@@ -155,7 +162,8 @@ static bool calls(Dwarf_Die *site, const char *callee)
     if (!dwarf_attr(site, DW_AT_call_origin, &attribute) &&
         !dwarf_attr(site, DW_AT_abstract_origin, &attribute))
         return false;
-    const char *name = dwarf_formref_die(&attribute, &target) ? text_attribute(&target, DW_AT_name) : NULL;
+    const char *name =
+        dwarf_formref_die(&attribute, &target) ? text_attribute(&target, DW_AT_name) : NULL;
     return name && strcasestr(name, callee);
 }
 
@@ -165,8 +173,9 @@ static uint64_t jump_address(Dwarf_Die *site)
     Dwarf_Addr address;
     if (dwarf_formaddr(dwarf_attr(site, DW_AT_call_pc, &attribute), &address) == 0)
         return address;
-    bool found = dwarf_formaddr(dwarf_attr(site, DW_AT_call_return_pc, &attribute), &address) == 0 ||
-                 dwarf_lowpc(site, &address) == 0;
+    bool found =
+        dwarf_formaddr(dwarf_attr(site, DW_AT_call_return_pc, &attribute), &address) == 0 ||
+        dwarf_lowpc(site, &address) == 0;
     return found ? address - 1 : 0;
 }
 
@@ -179,7 +188,8 @@ static void find_jumps(Dwarf_Die *scope, const char *callee, int depth, struct j
 {
     Dwarf_Die child;
     FOR_CHILDREN (child, scope) {
-        if ((dwarf_hasattr(&child, DW_AT_call_tail_call) || dwarf_hasattr(&child, DW_AT_GNU_tail_call)) &&
+        if ((dwarf_hasattr(&child, DW_AT_call_tail_call) ||
+             dwarf_hasattr(&child, DW_AT_GNU_tail_call)) &&
             calls(&child, callee))
             *jumps = (struct jumps){jumps->count + 1, jump_address(&child)};
         else if (depth < SCOPE_DEPTH_MAX)

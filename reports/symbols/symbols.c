@@ -98,7 +98,8 @@ const struct symbol *symbols_resolve(struct symbol_module *module, enum address_
     if (kind == ADDRESS_NONE)
         return &nowhere;
     struct symbol_key key = {module, kind, offset, kind == ADDRESS_TAIL_CALL ? callee : NULL};
-    const struct known_symbol **cached = &recent[(offset ^ (uintptr_t)module >> 4) % COUNT_OF(recent)];
+    const struct known_symbol **cached =
+        &recent[(offset ^ (uintptr_t)module >> 4) % COUNT_OF(recent)];
     if (*cached && memcmp(&(*cached)->key, &key, sizeof key) == 0)
         return &(*cached)->symbol;
 
@@ -119,7 +120,8 @@ void symbols_import(const struct record *record)
                                  row->address_kind, row->offset, intern_known(row->callee)};
         pthread_mutex_lock(&lock);
         struct known_symbol *known = map_obtain(&symbols, &key);
-        if (!known->symbol.depth || (known == being_read && known->symbol.depth < INLINE_DEPTH_MAX)) {
+        if (!known->symbol.depth ||
+            (known == being_read && known->symbol.depth < INLINE_DEPTH_MAX)) {
             being_read = known;
             known->symbol.module = key.module->name;
             add_frame(known, (struct code_frame){intern_known(row->function),
@@ -142,9 +144,10 @@ void symbols_export(struct record *record)
         const struct known_symbol *known = symbols.items.rows[i];
         for (size_t level = 0; level < known->symbol.depth && !known->is_guess; level++) {
             const struct code_frame *frame = &known->symbol.frames[level];
-            ARRAY_PUSH(symbol_rows, (struct symbol_row){known->key.module->exported_as,
-                                                        known->key.kind, known->key.offset, frame->line,
-                                                        known->key.callee, frame->function, frame->file});
+            ARRAY_PUSH(symbol_rows,
+                       (struct symbol_row){known->key.module->exported_as, known->key.kind,
+                                           known->key.offset, frame->line, known->key.callee,
+                                           frame->function, frame->file});
         }
     }
     record->modules.rows = module_rows.rows;

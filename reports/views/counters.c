@@ -2,11 +2,23 @@
 
 #include "reports/views/tree.h"
 
-enum { TIME, VALUE, INEXACT, MISSING, STATISTICS };
-enum { KIND_COUNT, KIND_REASON };
-enum { UNIT };
+enum {
+    TIME,
+    VALUE,
+    INEXACT,
+    MISSING,
+    STATISTICS
+};
+enum {
+    KIND_COUNT,
+    KIND_REASON
+};
+enum {
+    UNIT
+};
 
-static struct fold_row *row_for(struct fold *fold, const struct profile *profile, size_t region, size_t event)
+static struct fold_row *row_for(struct fold *fold, const struct profile *profile, size_t region,
+                                size_t event)
 {
     const struct event_row *described = &profile->record->events.rows[event];
     struct key key = region_key(&profile->regions.rows[region]);
@@ -20,7 +32,9 @@ static struct fold_row *row_for(struct fold *fold, const struct profile *profile
 static void add_missing(struct fold *fold, const struct profile *profile, size_t event)
 {
     const struct event_row *described = &profile->record->events.rows[event];
-    fold_shared_row(fold, (struct key){KIND_REASON, {intern(described->name), intern(described->missing_because)}});
+    fold_shared_row(
+        fold,
+        (struct key){KIND_REASON, {intern(described->name), intern(described->missing_because)}});
     for (size_t region = 0; region < profile->regions.count; region++)
         if (region_is_shown(profile, region))
             fold_add(row_for(fold, profile, region, event), MISSING, 1);
@@ -58,25 +72,31 @@ static void finish(struct sheet *sheet)
     FOR_ROWS (at, rows) {
         const struct fold_row *row = at->row;
         bool is_time = row->key.number[UNIT] == UNIT_NANOSECONDS, known = !sum_of(row, MISSING);
-        SHEET_ADD(sheet, &row->key, sum_of(row, TIME), text_value(row->key.text[TREE_PATH]),
-                  text_value(row->key.text[TREE_NAME]), text_value(row->key.text[TREE_DETAIL]),
-                  value_if(known, is_time ? seconds_value(sum_of(row, VALUE)) : total_value(row, VALUE)),
-                  text_value(is_time ? "s" : "count"), boolean_value(known && !sum_of(row, INEXACT)));
+        SHEET_ADD(
+            sheet, &row->key, sum_of(row, TIME), text_value(row->key.text[TREE_PATH]),
+            text_value(row->key.text[TREE_NAME]), text_value(row->key.text[TREE_DETAIL]),
+            value_if(known, is_time ? seconds_value(sum_of(row, VALUE)) : total_value(row, VALUE)),
+            text_value(is_time ? "s" : "count"), boolean_value(known && !sum_of(row, INEXACT)));
         if (sum_of(row, INEXACT))
-            notes_add(&sheet->table->notes,
-                      "Values that are not exact are estimates: the region is short and was read on "
-                      "some of its calls (--collect counting reads all), another thread paused the "
-                      "rank, or a thread was still running at the end.");
+            notes_add(
+                &sheet->table->notes,
+                "Values that are not exact are estimates: the region is short and was read on "
+                "some of its calls (--collect counting reads all), another thread paused the "
+                "rank, or a thread was still running at the end.");
     }
     free(rows.rows);
     FOR_FOLD (reason, sheet->fold, KIND_REASON)
-        notes_add(&sheet->table->notes, "%s was not counted%s: %s.", reason->key.text[0],
-                  reason->ranks < sheet->coverage->ranks
-                      ? intern_format(" on %" PRIu64 " rank%s", reason->ranks, plural(reason->ranks)) : "",
-                  reason->key.text[1]);
+        notes_add(
+            &sheet->table->notes, "%s was not counted%s: %s.", reason->key.text[0],
+            reason->ranks < sheet->coverage->ranks
+                ? intern_format(" on %" PRIu64 " rank%s", reason->ranks, plural(reason->ranks))
+                : "",
+            reason->key.text[1]);
 }
 
 const struct view counters_view = {
-    "counters", "PAPI and operating-system events in each region", TAKES_PER_THREAD,
-    SECTION_BIT(SECTION_COUNTS), STATISTICS, add, finish,
+    "counters",       "PAPI and operating-system events in each region",
+    TAKES_PER_THREAD, SECTION_BIT(SECTION_COUNTS),
+    STATISTICS,       add,
+    finish,
 };

@@ -2,7 +2,11 @@
 
 #include "reports/views/tree.h"
 
-enum { USEFUL, MPI_UNKNOWN, STATISTICS };
+enum {
+    USEFUL,
+    MPI_UNKNOWN,
+    STATISTICS
+};
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -10,7 +14,8 @@ static void add(struct fold *fold, struct profile *profile)
         const struct profile_region *region = &profile->regions.rows[i];
         const struct region_row *stored = &profile->record->regions.rows[i];
         /* The whole program's row follows the definition of load balance. */
-        if (!region_is_shown(profile, i) || (stored->kind == REGION_ROOT && !region->thread->is_main))
+        if (!region_is_shown(profile, i) ||
+            (stored->kind == REGION_ROOT && !region->thread->is_main))
             continue;
         struct fold_row *row = fold_row(fold, profile, NULL, region_key(region));
         fold_add(row, USEFUL, difference(stored->time_ns, region->mpi_ns));
@@ -32,18 +37,21 @@ static void finish(struct sheet *sheet)
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0) {
         /* A rank that never enters a region does none of its work. */
-        double mean = sum_of(row, USEFUL) / (double)sheet_ranks_able(sheet, row), max = max_of(row, USEFUL);
+        double mean = sum_of(row, USEFUL) / (double)sheet_ranks_able(sheet, row),
+               max = max_of(row, USEFUL);
         bool known = !sum_of(row, MPI_UNKNOWN);
         double weight = sheet->query->per_rank ? max : max - mean;
         SHEET_ADD(sheet, &row->key, row->key.text[TREE_PARENT] ? weight : INFINITY,
                   text_value(row->key.text[TREE_PATH]), text_value(row->key.text[TREE_NAME]),
                   value_if(known, seconds_value(mean)), value_if(known, seconds_value(max)),
                   value_if(known && max > 0, integer_value(row->statistics[USEFUL].max_rank)),
-                  value_if(known, ratio_value(mean, max)), value_if(known, seconds_value(max - mean)));
+                  value_if(known, ratio_value(mean, max)),
+                  value_if(known, seconds_value(max - mean)));
     }
     sheet_sort(sheet);
 }
 
 const struct view imbalance_view = {
-    "imbalance", "how evenly each region's work is spread over the ranks", 0, 0, STATISTICS, add, finish,
+    "imbalance", "how evenly each region's work is spread over the ranks", 0, 0, STATISTICS, add,
+    finish,
 };

@@ -1,6 +1,10 @@
 #include "reports/views/view.h"
 
-enum { MESSAGES, VOLUME, STATISTICS };
+enum {
+    MESSAGES,
+    VOLUME,
+    STATISTICS
+};
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -8,7 +12,8 @@ static void add(struct fold *fold, struct profile *profile)
         const struct site_row *site = &profile->record->sites.rows[peer->site];
         if (!profile->regions.rows[site->region].selected)
             continue;
-        struct fold_row *row = fold_row(fold, profile, NULL, (struct key){.number = {peer->from, peer->to}});
+        struct fold_row *row =
+            fold_row(fold, profile, NULL, (struct key){.number = {peer->from, peer->to}});
         fold_add(row, MESSAGES, peer->messages);
         fold_add(row, VOLUME, peer->bytes);
     }
@@ -20,10 +25,13 @@ static void finish(struct sheet *sheet)
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0)
         SHEET_ADD(sheet, &row->key, sum_of(row, VOLUME), integer_value(row->key.number[0]),
-                  integer_value(row->key.number[1]), total_value(row, MESSAGES), total_value(row, VOLUME));
+                  integer_value(row->key.number[1]), total_value(row, MESSAGES),
+                  total_value(row, VOLUME));
 }
 
 const struct view matrix_view = {
-    "matrix", "point-to-point and one-sided traffic between ranks", 0, SECTION_BIT(SECTION_PEERS),
-    STATISTICS, add, finish,
+    "matrix",   "point-to-point and one-sided traffic between ranks",
+    0,          SECTION_BIT(SECTION_PEERS),
+    STATISTICS, add,
+    finish,
 };

@@ -1,7 +1,19 @@
 #include "reports/views/view.h"
 
-enum { CALLS, TIME, SENT, RECEIVED, TIMED, STATISTICS };
-enum { FUNCTION, CALLER, LOCATION, FILE_PATH };
+enum {
+    CALLS,
+    TIME,
+    SENT,
+    RECEIVED,
+    TIMED,
+    STATISTICS
+};
+enum {
+    FUNCTION,
+    CALLER,
+    LOCATION,
+    FILE_PATH
+};
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -47,8 +59,10 @@ static void finish(struct sheet *sheet)
         const struct key *key = &row->key;
         SHEET_ADD(sheet, key, sum_of(row, TIME), text_value(key->text[FUNCTION]),
                   text_value(key->text[CALLER]), text_value(key->text[LOCATION]),
-                  value_if(key->number[0] != SIZE_CLASS_NONE, integer_value(size_class_max_bytes(key->number[0]))),
-                  total_value(row, CALLS), value_if(sum_of(row, TIMED), seconds_value(sum_of(row, TIME))),
+                  value_if(key->number[0] != SIZE_CLASS_NONE,
+                           integer_value(size_class_max_bytes(key->number[0]))),
+                  total_value(row, CALLS),
+                  value_if(sum_of(row, TIMED), seconds_value(sum_of(row, TIME))),
                   total_value(row, SENT), total_value(row, RECEIVED));
         if (!sum_of(row, TIMED))
             notes_add(&sheet->table->notes, "Calls that never block, or that lie outside the "
@@ -58,6 +72,11 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view mpi_view = {
-    "mpi", "calls, time and bytes for each MPI function, call site or message size",
-    TAKES_PER_THREAD | TAKES_BY_SITE | TAKES_BY_SIZE, 0, STATISTICS, add, finish,
+    "mpi",
+    "calls, time and bytes for each MPI function, call site or message size",
+    TAKES_PER_THREAD | TAKES_BY_SITE | TAKES_BY_SIZE,
+    0,
+    STATISTICS,
+    add,
+    finish,
 };

@@ -3,8 +3,16 @@
 
 #include "reports/views/tree.h"
 
-enum { CALLS, TIME, OVERHEAD, STATISTICS };
-enum { KIND_REGION, KIND_NOTE };
+enum {
+    CALLS,
+    TIME,
+    OVERHEAD,
+    STATISTICS
+};
+enum {
+    KIND_REGION,
+    KIND_NOTE
+};
 
 static void add_note(struct fold *fold, const char *text)
 {
@@ -20,12 +28,14 @@ static void add(struct fold *fold, struct profile *profile)
         add_note(fold, "Collection started paused and was never resumed, so nothing was measured.");
     if ((process->flags & (PROCESS_USED_MPI | PROCESS_FINALIZED)) == PROCESS_USED_MPI &&
         process->ended == ENDED_EXIT && process->mpi_init_ns)
-        add_note(fold, "The program exited without MPI_Finalize, so it was measured up to its exit.");
+        add_note(fold,
+                 "The program exited without MPI_Finalize, so it was measured up to its exit.");
     for (size_t i = 0; i < profile->regions.count; i++) {
         const struct region_row *stored = &profile->record->regions.rows[i];
         if (stored->kind == REGION_ROOT || !region_is_shown(profile, i))
             continue;
-        struct fold_row *row = fold_shared_row(fold, (struct key){KIND_REGION, {profile->regions.rows[i].path}});
+        struct fold_row *row =
+            fold_shared_row(fold, (struct key){KIND_REGION, {profile->regions.rows[i].path}});
         fold_add(row, CALLS, stored->calls);
         fold_add(row, TIME, stored->time_ns);
         fold_add(row, OVERHEAD, stored->overhead_ns);
@@ -36,8 +46,10 @@ static const char *who_noted(const struct sheet *sheet, const struct fold_row *r
 {
     if (row->ranks == sheet->coverage->ranks)
         return "";
-    return row->ranks == 1 ? intern_format("Rank %" PRIu64 ": ", row->first_rank)
-                           : intern_format("Rank %" PRIu64 " and %" PRIu64 " more: ", row->first_rank, row->ranks - 1);
+    return row->ranks == 1
+               ? intern_format("Rank %" PRIu64 ": ", row->first_rank)
+               : intern_format("Rank %" PRIu64 " and %" PRIu64 " more: ", row->first_rank,
+                               row->ranks - 1);
 }
 
 static void finish(struct sheet *sheet)

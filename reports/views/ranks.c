@@ -1,7 +1,20 @@
 #include "reports/views/view.h"
 
-enum { COLLECTED, MPI, MPI_UNKNOWN, MPI_INIT, PEAK_RSS, ENDED, STATISTICS };
-enum { PROGRAM, HOST, CPUS, IN_CALL };
+enum {
+    COLLECTED,
+    MPI,
+    MPI_UNKNOWN,
+    MPI_INIT,
+    PEAK_RSS,
+    ENDED,
+    STATISTICS
+};
+enum {
+    PROGRAM,
+    HOST,
+    CPUS,
+    IN_CALL
+};
 
 /* The main thread's call if it is in one, or else any thread's. */
 static const char *call_in_progress(const struct record *record)
@@ -54,7 +67,8 @@ static void finish(struct sheet *sheet)
         double useful = sum_of(row, COLLECTED) - sum_of(row, MPI);
         SHEET_ADD(sheet, key, useful, integer_value(key->rank), text_value(key->text[PROGRAM]),
                   text_value(key->text[HOST]), text_value(key->text[CPUS]),
-                  value_if(known, seconds_value(useful)), value_if(known, seconds_value(sum_of(row, MPI))),
+                  value_if(known, seconds_value(useful)),
+                  value_if(known, seconds_value(sum_of(row, MPI))),
                   value_if(sum_of(row, MPI_INIT), seconds_value(sum_of(row, MPI_INIT))),
                   value_if(sum_of(row, PEAK_RSS), total_value(row, PEAK_RSS)),
                   text_value(endings[row->statistics[ENDED].max]), text_value(key->text[IN_CALL]));

@@ -1,6 +1,14 @@
 #include "reports/views/tree.h"
 
-enum { CALLS, THREADS, TIME, SELF, MPI, MPI_UNKNOWN, STATISTICS };
+enum {
+    CALLS,
+    THREADS,
+    TIME,
+    SELF,
+    MPI,
+    MPI_UNKNOWN,
+    STATISTICS
+};
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -49,8 +57,9 @@ static void finish(struct sheet *sheet)
                   total_value(row, CALLS), integer_value(row->ranks), total_value(row, THREADS),
                   seconds_value(sum_of(row, TIME)), seconds_value(sum_of(row, SELF)),
                   value_if(!sum_of(row, MPI_UNKNOWN), seconds_value(sum_of(row, MPI))),
-                  seconds_value((double)row->statistics[TIME].min), seconds_value(mean_of(row, TIME)),
-                  seconds_value(max_of(row, TIME)))->depth = at->depth;
+                  seconds_value((double)row->statistics[TIME].min),
+                  seconds_value(mean_of(row, TIME)), seconds_value(max_of(row, TIME)))
+            ->depth = at->depth;
     }
     free(rows.rows);
 }

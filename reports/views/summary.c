@@ -2,9 +2,33 @@
 
 #include "reports/views/view.h"
 
-enum { ELAPSED, COLLECTED, PAUSED, MPI, USEFUL, MPI_UNKNOWN, PAUSES, RESUMES, STARTED, STATISTICS };
-enum { KIND_JOB, KIND_PROGRAM, KIND_FACT };
-enum fact { RUN, COMMAND, JOB_ID, MPI_LIBRARY, CPU_MODEL, OPTIONS, HOST, FACTS };
+enum {
+    ELAPSED,
+    COLLECTED,
+    PAUSED,
+    MPI,
+    USEFUL,
+    MPI_UNKNOWN,
+    PAUSES,
+    RESUMES,
+    STARTED,
+    STATISTICS
+};
+enum {
+    KIND_JOB,
+    KIND_PROGRAM,
+    KIND_FACT
+};
+enum fact {
+    RUN,
+    COMMAND,
+    JOB_ID,
+    MPI_LIBRARY,
+    CPU_MODEL,
+    OPTIONS,
+    HOST,
+    FACTS
+};
 
 static void add_times(struct fold_row *row, const struct profile *profile)
 {
@@ -15,7 +39,9 @@ static void add_times(struct fold_row *row, const struct profile *profile)
             whole_ns = region->time_ns;
     fold_add(row, ELAPSED, process->elapsed_ns);
     fold_add(row, COLLECTED, profile->collected_ns);
-    fold_add(row, PAUSED, process->flags & PROCESS_LEFT_OUT_TIME ? difference(process->elapsed_ns, whole_ns) : 0);
+    fold_add(row, PAUSED,
+             process->flags & PROCESS_LEFT_OUT_TIME ? difference(process->elapsed_ns, whole_ns)
+                                                    : 0);
     fold_add(row, MPI, profile->mpi_ns);
     fold_add(row, USEFUL, profile->collected_ns - profile->mpi_ns);
     fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
@@ -28,9 +54,11 @@ static void add(struct fold *fold, struct profile *profile)
 {
     const struct process_row *process = profile->process;
     add_times(fold_row(fold, profile, NULL, (struct key){KIND_JOB}), profile);
-    add_times(fold_shared_row(fold, (struct key){KIND_PROGRAM, {intern(process->program)}}), profile);
-    const char *facts[FACTS] = {process->run_name,  process->command, process->job_id, process->mpi_library,
-                                process->cpu_model, process->options, process->host};
+    add_times(fold_shared_row(fold, (struct key){KIND_PROGRAM, {intern(process->program)}}),
+              profile);
+    const char *facts[FACTS] = {process->run_name,    process->command,   process->job_id,
+                                process->mpi_library, process->cpu_model, process->options,
+                                process->host};
     for (uint64_t fact = 0; fact < FACTS; fact++)
         fold_row(fold, profile, NULL, (struct key){KIND_FACT, {intern_known(facts[fact])}, {fact}});
 }
@@ -80,7 +108,8 @@ static void note_programs(struct sheet *sheet)
         struct efficiencies own = efficiencies_of(row);
         if (own.load_balance.type != VALUE_NULL)
             notes_add(&sheet->table->notes,
-                      "Program %s (%" PRIu64 " rank%s): load balance %.2f, communication efficiency "
+                      "Program %s (%" PRIu64
+                      " rank%s): load balance %.2f, communication efficiency "
                       "%.2f, parallel efficiency %.2f.",
                       row->key.text[0], row->ranks, plural(row->ranks), own.load_balance.real,
                       own.communication.real, own.parallel.real);
@@ -123,12 +152,14 @@ static void finish(struct sheet *sheet)
         struct efficiencies job = efficiencies_of(row);
         struct value options = fact_value(&facts, OPTIONS);
         SHEET_ADD(sheet, &row->key, 0, integer_value(row->ranks),
-                  integer_value(sheet->coverage->ranks_expected), boolean_value(sheet->coverage->complete),
-                  seconds_value(max_of(row, ELAPSED)), seconds_value(mean_of(row, COLLECTED)),
-                  seconds_value(mean_of(row, PAUSED)),
+                  integer_value(sheet->coverage->ranks_expected),
+                  boolean_value(sheet->coverage->complete), seconds_value(max_of(row, ELAPSED)),
+                  seconds_value(mean_of(row, COLLECTED)), seconds_value(mean_of(row, PAUSED)),
                   value_if(!sum_of(row, MPI_UNKNOWN), seconds_value(mean_of(row, MPI))),
-                  job.load_balance, job.communication, job.parallel, seconds_value(max_of(row, COLLECTED)),
-                  value_if(job.load_balance.type != VALUE_NULL, integer_value(row->statistics[USEFUL].max_rank)),
+                  job.load_balance, job.communication, job.parallel,
+                  seconds_value(max_of(row, COLLECTED)),
+                  value_if(job.load_balance.type != VALUE_NULL,
+                           integer_value(row->statistics[USEFUL].max_rank)),
                   null_value(), total_value(row, PAUSES), total_value(row, RESUMES),
                   integer_value(facts.hosts), fact_value(&facts, RUN), fact_value(&facts, COMMAND),
                   date_value(row->statistics[STARTED].max), fact_value(&facts, JOB_ID),

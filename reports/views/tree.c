@@ -17,7 +17,8 @@ static int compare_siblings(const struct tree_node *x, const struct tree_node *y
     if (x->key.rank != y->key.rank || x->key.thread != y->key.thread)
         return x->key.rank != y->key.rank ? COMPARE(x->key.rank, y->key.rank)
                                           : COMPARE(x->key.thread, y->key.thread);
-    return x->weight != y->weight ? COMPARE(y->weight, x->weight) : strcmp(x->key.path, y->key.path);
+    return x->weight != y->weight ? COMPARE(y->weight, x->weight)
+                                  : strcmp(x->key.path, y->key.path);
 }
 
 static int by_place(const void *a, const void *b)
@@ -50,15 +51,16 @@ tree_rows tree_order(const struct fold *fold, int statistic)
         const struct fold_row *row = fold->rows.items.rows[i];
         if (row->key.kind != 0)
             continue;
-        struct tree_node *node =
-            map_obtain(&nodes, &(struct node_key){row->key.rank, row->key.thread, row->key.text[TREE_PATH]});
+        struct tree_node *node = map_obtain(
+            &nodes, &(struct node_key){row->key.rank, row->key.thread, row->key.text[TREE_PATH]});
         node->parent_path = row->key.text[TREE_PARENT];
         node->weight = LARGER(node->weight, sum_of(row, statistic));
         ARRAY_PUSH(rows, (struct tree_row){row, 0, node});
     }
     for (size_t i = 0; i < nodes.items.count; i++) {
         struct tree_node *node = nodes.items.rows[i];
-        node->parent = map_find(&nodes, &(struct node_key){node->key.rank, node->key.thread, node->parent_path});
+        node->parent = map_find(
+            &nodes, &(struct node_key){node->key.rank, node->key.thread, node->parent_path});
     }
     for (size_t i = 0; i < nodes.items.count; i++) {
         struct tree_node *node = nodes.items.rows[i];

@@ -1,8 +1,8 @@
 #include "reports/views/view.h"
 
 const struct view *const views[] = {
-    &summary_view, &ranks_view, &regions_view, &imbalance_view, &mpi_view, &matrix_view,
-    &counters_view, NULL,
+    &summary_view, &ranks_view,  &regions_view,  &imbalance_view,
+    &mpi_view,     &matrix_view, &counters_view, NULL,
 };
 
 void sheet_begin(struct sheet *sheet, const struct column *columns, size_t count)
@@ -54,9 +54,10 @@ void sheet_sort(struct sheet *sheet)
 {
     ARRAY_OF(struct placed_row) placed = {0};
     FOR_ROWS (row, sheet->table->rows)
-        ARRAY_PUSH(placed, (struct placed_row){*row, sheet->leading_columns ? row->values[0].integer : 0,
-                                               sheet->leading_columns > 1 ? row->values[1].integer : 0,
-                                               placed.count});
+        ARRAY_PUSH(placed,
+                   (struct placed_row){*row, sheet->leading_columns ? row->values[0].integer : 0,
+                                       sheet->leading_columns > 1 ? row->values[1].integer : 0,
+                                       placed.count});
     ARRAY_SORT(placed, by_weight);
     for (size_t i = 0; i < placed.count; i++)
         sheet->table->rows.rows[i] = placed.rows[i].row;

@@ -5,7 +5,9 @@
 #include "reports/fold/fold.h"
 #include "reports/table.h"
 
-enum { PROGRAM_BITS = 64 };
+enum {
+    PROGRAM_BITS = 64
+};
 
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {
@@ -64,13 +66,15 @@ void sheet_sort(struct sheet *sheet);
 uint64_t sheet_ranks_able(const struct sheet *sheet, const struct fold_row *row);
 
 #define SHEET_BEGIN(sheet, columns) sheet_begin(sheet, columns, COUNT_OF(columns))
-#define SHEET_ADD(sheet, key, weight, ...) sheet_add(sheet, key, weight, (struct value[]){__VA_ARGS__})
+#define SHEET_ADD(sheet, key, weight, ...) \
+    sheet_add(sheet, key, weight, (struct value[]){__VA_ARGS__})
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared */
 /* Walks the fold's rows of one kind; the loop must run to its end. */
-#define FOR_FOLD(row, fold, kind) \
-    for (fold_rows row##_all = fold_rows_of(fold, kind); row##_all.rows; free(row##_all.rows), row##_all.rows = NULL) \
-        for (struct fold_row **row##_at = row##_all.rows, *row; \
+#define FOR_FOLD(row, fold, kind)                                        \
+    for (fold_rows row##_all = fold_rows_of(fold, kind); row##_all.rows; \
+         free(row##_all.rows), row##_all.rows = NULL)                    \
+        for (struct fold_row **row##_at = row##_all.rows, *row;          \
              row##_at < row##_all.rows + row##_all.count && (row = *row##_at); row##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

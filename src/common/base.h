@@ -11,6 +11,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HOT_INLINE static inline __attribute__((always_inline))
+#define RARELY_CALLED __attribute__((cold, noinline))
 #define EXPORTED __attribute__((visibility("default")))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 

@@ -69,9 +69,8 @@ static const struct launcher launchers[] = {
 static bool read_launcher(const struct launcher *launcher, struct job *job)
 {
     char found[160] = "";
-    if (!*variable(launcher->rank) ||
-        !(launcher->find_key ? launcher->find_key(found, sizeof found)
-                             : *variable(launcher->keys[0])))
+    if (!*variable(launcher->rank) || !(launcher->find_key ? launcher->find_key(found, sizeof found)
+                                                           : *variable(launcher->keys[0])))
         return false;
     job->rank = strtoul(variable(launcher->rank), NULL, 10);
     job->size = strtoul(variable(launcher->size), NULL, 10);

@@ -86,7 +86,8 @@ static const struct option_spec *find_spec(struct option_parser *parser, const c
         suggestions_offer(&suggestions, spec->name);
     }
     if (suggestions.best[0].distance <= SMALLER(3, strlen(name) / 2))
-        (void)FAIL(parser, "unknown option %s; did you mean --%s?", typed, suggestions.best[0].name);
+        (void)FAIL(parser, "unknown option %s; did you mean --%s?", typed,
+                   suggestions.best[0].name);
     else
         (void)FAIL(parser, "unknown option %s; --help lists the options", typed);
     return NULL;

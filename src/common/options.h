@@ -36,7 +36,8 @@ struct option_parser {
 /* Whether the argument looks like an option rather than an operand. */
 bool option_is_next(const char *argument);
 
-/* Parses the option at (*arguments)[0] and moves past it. NULL, with `error` set, if it is wrong. */
+/* Parses the option at (*arguments)[0] and moves past it. NULL, with `error` set, if it is wrong.
+ */
 const struct option_spec *option_parse(struct option_parser *parser, char ***arguments);
 
 /* Stores one option's value, given as text. False, with `error` set, if it is wrong. */

@@ -25,7 +25,9 @@ static void *library;
 
 #define FUNCTION(name) ((__typeof__(&PAPI_##name))dlsym(library, "PAPI_" #name))
 
-enum { CPU_COMPONENT = 0 };
+enum {
+    CPU_COMPONENT = 0
+};
 
 const char *papi_load(void)
 {
@@ -36,9 +38,15 @@ const char *papi_load(void)
         return problem;
     }
     papi = (struct papi_functions){
-        FUNCTION(thread_init), FUNCTION(unregister_thread), FUNCTION(create_eventset),
-        FUNCTION(add_event),   FUNCTION(start),             FUNCTION(read),
-        FUNCTION(stop),        FUNCTION(cleanup_eventset),  FUNCTION(destroy_eventset),
+        FUNCTION(thread_init),
+        FUNCTION(unregister_thread),
+        FUNCTION(create_eventset),
+        FUNCTION(add_event),
+        FUNCTION(start),
+        FUNCTION(read),
+        FUNCTION(stop),
+        FUNCTION(cleanup_eventset),
+        FUNCTION(destroy_eventset),
         FUNCTION(strerror),
     };
     bool started = FUNCTION(library_init)(PAPI_VER_CURRENT) == PAPI_VER_CURRENT;

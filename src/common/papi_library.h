@@ -5,7 +5,12 @@
 
 #include "src/common/text.h"
 
-enum { PAPI_EVENTS_MAX = 32, PAPI_NAME_MAX = 128, PAPI_SUCCEEDED = 0, PAPI_NO_SET = -1 };
+enum {
+    PAPI_EVENTS_MAX = 32,
+    PAPI_NAME_MAX = 128,
+    PAPI_SUCCEEDED = 0,
+    PAPI_NO_SET = -1
+};
 
 /* Valid once papi_load() has succeeded. */
 extern struct papi_functions {

@@ -29,7 +29,9 @@ const struct option_spec settings_options[] = {
     {0},
 };
 
-enum { VARIABLE_MAX = 64 };
+enum {
+    VARIABLE_MAX = 64
+};
 
 static void name_variable(char variable[VARIABLE_MAX], const struct option_spec *spec)
 {

@@ -59,7 +59,9 @@ size_t text_printable_length(const char *text)
 
 void text_escape(char *target, size_t size, const char *source)
 {
-    enum { LONGEST = 4 };
+    enum {
+        LONGEST = 4
+    };
     size_t used = 0;
     while (*source && used + LONGEST < size) {
         size_t length = text_printable_length(source);
@@ -68,8 +70,8 @@ void text_escape(char *target, size_t size, const char *source)
             used += length;
             source += length;
         } else {
-            used += (size_t)snprintf(target + used, size - used, "\\x%02x",
-                                     (unsigned char)*source++);
+            used +=
+                (size_t)snprintf(target + used, size - used, "\\x%02x", (unsigned char)*source++);
         }
     }
     target[used] = '\0';

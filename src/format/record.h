@@ -20,10 +20,10 @@ enum process_flag {
     PROCESS_USED_MPI = 1 << 0,
     PROCESS_FINALIZED = 1 << 1,
     PROCESS_USED_MARKERS = 1 << 2,
-    PROCESS_IS_TARGET = 1 << 3,       /* launched, and not a shell or the like */
-    PROCESS_MPI_UNMEASURED = 1 << 4,  /* its MPI calls could not be wrapped */
-    PROCESS_LEFT_OUT_TIME = 1 << 5, /* by a pause or a region filter */
-    PROCESS_LAUNCHED = 1 << 6, /* started by hpcprof itself */
+    PROCESS_IS_TARGET = 1 << 3,      /* launched, and not a shell or the like */
+    PROCESS_MPI_UNMEASURED = 1 << 4, /* its MPI calls could not be wrapped */
+    PROCESS_LEFT_OUT_TIME = 1 << 5,  /* by a pause or a region filter */
+    PROCESS_LAUNCHED = 1 << 6,       /* started by hpcprof itself */
     PROCESS_NEVER_RESUMED = 1 << 7,
 };
 
@@ -86,7 +86,10 @@ enum address_kind {
 
 /* Size class 0 holds calls that move no message; class 1 empty messages; class n > 1 those of at
  * most 2^(n-2) bytes. */
-enum { SIZE_CLASS_NONE = 0, SIZE_CLASSES = 48 };
+enum {
+    SIZE_CLASS_NONE = 0,
+    SIZE_CLASSES = 65
+};
 
 /* One function, called from one place, within one region. */
 struct site_row {
@@ -156,8 +159,8 @@ enum section {
 #define ALL_SECTIONS (SECTION_BIT(SECTION_COUNT) - 1)
 
 #define ROWS_OF(type) \
-    struct { \
-        type *rows; \
+    struct {          \
+        type *rows;   \
         size_t count; \
     }
 
@@ -182,9 +185,9 @@ struct record {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared */
-#define FOR_ROWS(row, table) \
-    for (__typeof__(&*(table).rows) row = (table).rows; \
-         row && row < (table).rows + (table).count; row++)
+#define FOR_ROWS(row, table)                                                                       \
+    for (__typeof__(&*(table).rows) row = (table).rows; row && row < (table).rows + (table).count; \
+         row++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t size_class_max_bytes(uint64_t size_class)

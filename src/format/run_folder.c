@@ -12,7 +12,10 @@
 
 #define ENV_SLOT "HPCPROF_SLOT"
 
-enum { RANKS_PER_FOLDER = 2048, MAX_ATTEMPTS = 100000 };
+enum {
+    RANKS_PER_FOLDER = 2048,
+    MAX_ATTEMPTS = 100000
+};
 
 static uint64_t unique_id(void)
 {
@@ -133,7 +136,8 @@ bool run_slot_reserve(struct run_slot *slot, const char *result_dir, const char 
     bool shared = *job->key && job->size != 1;
     for (uint32_t launch = 0; launch < MAX_ATTEMPTS; launch++) {
         *slot = (struct run_slot){.rank = job->rank, .size = job->size};
-        slot->run_id = shared ? hash_bytes(hash_text(job->key), &launch, sizeof launch) : unique_id();
+        slot->run_id =
+            shared ? hash_bytes(hash_text(job->key), &launch, sizeof launch) : unique_id();
         char start[PATH_MAX];
         if ((!name && !name_by_start(start, result_dir, slot->run_id, shared)) ||
             !join_folder(slot, result_dir, name ? name : start))

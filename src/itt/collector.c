@@ -66,8 +66,8 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
                        __itt_string_handle *name)
 {
     if (UNLIKELY(!domain || !name) ||
-        UNLIKELY(!region_try_begin(thread_current, region_key(MARKER_TASK, PEEK(domain->extra1),
-                                                              PEEK(name->extra1)))))
+        UNLIKELY(!region_try_begin(
+            thread_current, region_key(MARKER_TASK, PEEK(domain->extra1), PEEK(name->extra1)))))
         task_begin_slowly(domain, name);
 }
 
@@ -124,7 +124,8 @@ static void task_begin_overlapped(const __itt_domain *domain, __itt_id id, __itt
 static void task_end_overlapped(const __itt_domain *domain, __itt_id id)
 {
     struct scope scope = scope_of(domain);
-    if (scope.thread && !overlap_end(overlap_identity(MARKER_TASK, scope.domain, number_of_id(&id))))
+    if (scope.thread &&
+        !overlap_end(overlap_identity(MARKER_TASK, scope.domain, number_of_id(&id))))
         note_unmatched("end of an overlapped task", scope.domain);
 }
 
@@ -173,7 +174,8 @@ static void itt_region_begin(const __itt_domain *domain, __itt_id id, __itt_id p
                              __itt_string_handle *name)
 {
     struct scope scope = scope_of(domain);
-    struct region_match same = {region_key(MARKER_REGION, scope.domain, 0), true, number_of_id(&id)};
+    struct region_match same = {region_key(MARKER_REGION, scope.domain, 0), true,
+                                number_of_id(&id)};
     if (scope.thread && !(same.id && region_find_open(scope.thread, same)))
         begin(scope, MARKER_REGION, handles_string_number(name), same.id);
 }
@@ -190,7 +192,8 @@ static void frame_begin_v3(const __itt_domain *domain, __itt_id *frame_id)
     struct scope scope = scope_of(domain);
     if (!scope.thread)
         return;
-    uint64_t id = number_of_id(frame_id), identity = overlap_identity(MARKER_FRAME, scope.domain, id);
+    uint64_t id = number_of_id(frame_id),
+             identity = overlap_identity(MARKER_FRAME, scope.domain, id);
     struct region_match any = {.key = region_key(MARKER_FRAME, scope.domain, 0)};
     const struct region *open = region_find_open(scope.thread, any);
     if (open && id) {
@@ -234,7 +237,8 @@ static __itt_event event_create(const char *name, int length)
 {
     if (!name || !process_is_profiled())
         return NAME_UNNAMED;
-    return (__itt_event)name_intern(name, length > 0 ? strnlen(name, (size_t)length) : strlen(name));
+    return (__itt_event)name_intern(name,
+                                    length > 0 ? strnlen(name, (size_t)length) : strlen(name));
 }
 
 /* An event's end is optional, so a start ends any earlier instance of the same event. */
@@ -254,8 +258,8 @@ static int event_end(__itt_event event)
 {
     struct scope scope = scope_of(NULL);
     struct region_match match = {.key = region_key(MARKER_EVENT, NAME_EMPTY, (uint32_t)event)};
-    if (scope.thread && event > 0 && name_text((uint32_t)event) && !region_end(scope.thread, match) &&
-        !region_end_elsewhere(match))
+    if (scope.thread && event > 0 && name_text((uint32_t)event) &&
+        !region_end(scope.thread, match) && !region_end_elsewhere(match))
         note_unmatched("event end", (uint32_t)event);
     return 0;
 }
@@ -301,7 +305,9 @@ static void itt_resume(void)
         switch_lift(HOLD_PROGRAM);
 }
 
-enum { SCOPE_HOST = 1 };
+enum {
+    SCOPE_HOST = 1
+};
 
 static void pause_scoped(int scope)
 {

@@ -73,9 +73,9 @@ void environment_prepare(struct settings settings, char **typed, char **typed_en
              settings.result_dir, strerror(errno));
         return;
     }
-    if (slot.created && path_format(shown, "%s%s%s", settings.result_dir,
-                                    ends_with(settings.result_dir, "/") ? "" : "/",
-                                    file_name_of(slot.folder)))
+    if (slot.created &&
+        path_format(shown, "%s%s%s", settings.result_dir,
+                    ends_with(settings.result_dir, "/") ? "" : "/", file_name_of(slot.folder)))
         run_slot_announce(shown);
 
     settings.result_dir = result_dir;

@@ -19,7 +19,9 @@ static void print_help(void)
 
 static void check_run_name(const char *name)
 {
-    enum { ROOM_FOR_SUFFIX = 8 };
+    enum {
+        ROOM_FOR_SUFFIX = 8
+    };
     if (name && (strchr(name, '/') || *name == '.' || strlen(name) > NAME_MAX - ROOM_FOR_SUFFIX))
         refuse(EXIT_USAGE,
                "--name takes one folder name of at most %d bytes, with no '/' and no leading '.'; "

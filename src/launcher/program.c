@@ -23,7 +23,8 @@ int program_find(const char *name, char path[PATH_MAX])
     const char *folders = getenv("PATH");
     for (folders = folders ? folders : "/bin:/usr/bin"; *folders;) {
         int length = (int)strcspn(folders, ":");
-        if (length && path_format(path, "%.*s/%s", length, folders, name) && !why_not_runnable(path))
+        if (length && path_format(path, "%.*s/%s", length, folders, name) &&
+            !why_not_runnable(path))
             return 0;
         folders += length + (folders[length] == ':');
     }

@@ -52,5 +52,6 @@ void switch_lift(enum hold hold)
 
 struct switch_history switch_history(void)
 {
-    return (struct switch_history){PEEK(history.pauses), PEEK(history.resumes), PEEK(history.holds_used)};
+    return (struct switch_history){PEEK(history.pauses), PEEK(history.resumes),
+                                   PEEK(history.holds_used)};
 }

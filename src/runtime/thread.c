@@ -10,10 +10,11 @@
 #include "src/runtime/regions/regions.h"
 
 /* Past this many, a new thread continues the tables of one that has exited. */
-enum { THREADS_KEPT_APART = 256 };
+enum {
+    THREADS_KEPT_APART = 256
+};
 
-static struct region no_region = {.children = &index_empty, .sites = &index_empty};
-static struct thread unattached = {.attention = 1, .region = &no_region};
+static struct thread unattached = {.attention = 1, .region = &region_none};
 
 __thread struct thread *thread_current = &unattached;
 struct thread *threads;

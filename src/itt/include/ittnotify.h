@@ -60,28 +60,29 @@ static __inline__ __itt_id __itt_id_make(void *address, unsigned long long extra
 }
 
 /* Each entry is the result, the name after `__itt_`, and the parameters. */
-#define HPCPROF_ITT_FUNCTIONS(F) \
-    F(__itt_domain *, domain_create, (const char *name)) \
-    F(__itt_string_handle *, string_handle_create, (const char *name)) \
-    F(void, task_begin, (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *)) \
-    F(void, task_begin_fn, (const __itt_domain *, __itt_id, __itt_id, void *function)) \
-    F(void, task_end, (const __itt_domain *)) \
-    F(void, task_begin_overlapped, (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *)) \
-    F(void, task_end_overlapped, (const __itt_domain *, __itt_id)) \
-    F(void, region_begin, (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *)) \
-    F(void, region_end, (const __itt_domain *, __itt_id)) \
-    F(void, frame_begin_v3, (const __itt_domain *, __itt_id *)) \
-    F(void, frame_end_v3, (const __itt_domain *, __itt_id *)) \
+#define HPCPROF_ITT_FUNCTIONS(F)                                                                   \
+    F(__itt_domain *, domain_create, (const char *name))                                           \
+    F(__itt_string_handle *, string_handle_create, (const char *name))                             \
+    F(void, task_begin, (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *))         \
+    F(void, task_begin_fn, (const __itt_domain *, __itt_id, __itt_id, void *function))             \
+    F(void, task_end, (const __itt_domain *))                                                      \
+    F(void, task_begin_overlapped,                                                                 \
+      (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *))                           \
+    F(void, task_end_overlapped, (const __itt_domain *, __itt_id))                                 \
+    F(void, region_begin, (const __itt_domain *, __itt_id, __itt_id, __itt_string_handle *))       \
+    F(void, region_end, (const __itt_domain *, __itt_id))                                          \
+    F(void, frame_begin_v3, (const __itt_domain *, __itt_id *))                                    \
+    F(void, frame_end_v3, (const __itt_domain *, __itt_id *))                                      \
     F(void, frame_submit_v3, (const __itt_domain *, __itt_id *, __itt_timestamp, __itt_timestamp)) \
-    F(__itt_timestamp, get_timestamp, (void)) \
-    F(void, marker, (const __itt_domain *, __itt_id, __itt_string_handle *, __itt_scope)) \
-    F(__itt_event, event_create, (const char *name, int length)) \
-    F(int, event_start, (__itt_event)) \
-    F(int, event_end, (__itt_event)) \
-    F(void, thread_set_name, (const char *name)) \
-    F(void, thread_ignore, (void)) \
-    F(void, pause, (void)) \
-    F(void, resume, (void)) \
+    F(__itt_timestamp, get_timestamp, (void))                                                      \
+    F(void, marker, (const __itt_domain *, __itt_id, __itt_string_handle *, __itt_scope))          \
+    F(__itt_event, event_create, (const char *name, int length))                                   \
+    F(int, event_start, (__itt_event))                                                             \
+    F(int, event_end, (__itt_event))                                                               \
+    F(void, thread_set_name, (const char *name))                                                   \
+    F(void, thread_ignore, (void))                                                                 \
+    F(void, pause, (void))                                                                         \
+    F(void, resume, (void))                                                                        \
     F(void, detach, (void))
 
 /* Filled in before the program's constructors run. Outside hpcprof most entries stay NULL. */
@@ -96,7 +97,8 @@ static __inline__ int hpcprof_itt_records(const __itt_domain *domain)
     return hpcprof_itt.call_task_end && domain && domain->flags;
 }
 
-#define HPCPROF_ITT_IN(domain, name) !hpcprof_itt_records(domain) ? (void)0 : hpcprof_itt.call_##name
+#define HPCPROF_ITT_IN(domain, name) \
+    !hpcprof_itt_records(domain) ? (void)0 : hpcprof_itt.call_##name
 #define HPCPROF_ITT_DO(name) !hpcprof_itt.call_##name ? (void)0 : hpcprof_itt.call_##name
 
 #define __itt_domain_create(name) hpcprof_itt.call_domain_create(name)
@@ -112,11 +114,13 @@ static __inline__ int hpcprof_itt_records(const __itt_domain *domain)
 #define __itt_task_begin_overlapped(d, id, parent, name) \
     (HPCPROF_ITT_IN(d, task_begin_overlapped)(d, id, parent, name))
 #define __itt_task_end_overlapped(d, id) (HPCPROF_ITT_IN(d, task_end_overlapped)(d, id))
-#define __itt_region_begin(d, id, parent, name) (HPCPROF_ITT_IN(d, region_begin)(d, id, parent, name))
+#define __itt_region_begin(d, id, parent, name) \
+    (HPCPROF_ITT_IN(d, region_begin)(d, id, parent, name))
 #define __itt_region_end(d, id) (HPCPROF_ITT_IN(d, region_end)(d, id))
 #define __itt_frame_begin_v3(d, id) (HPCPROF_ITT_IN(d, frame_begin_v3)(d, id))
 #define __itt_frame_end_v3(d, id) (HPCPROF_ITT_IN(d, frame_end_v3)(d, id))
-#define __itt_frame_submit_v3(d, id, begin, end) (HPCPROF_ITT_IN(d, frame_submit_v3)(d, id, begin, end))
+#define __itt_frame_submit_v3(d, id, begin, end) \
+    (HPCPROF_ITT_IN(d, frame_submit_v3)(d, id, begin, end))
 #define __itt_marker(d, id, name, scope) (HPCPROF_ITT_IN(d, marker)(d, id, name, scope))
 
 #define __itt_thread_set_name(name) (HPCPROF_ITT_DO(thread_set_name)(name))

@@ -53,7 +53,7 @@ HOT_INLINE uint64_t clock_cycles(void)
 #endif
 }
 
-uint64_t clock_now_carefully(void);
+RARELY_CALLED uint64_t clock_now_carefully(void);
 
 /* The collected time, given a load of clock_word. A thread that loses its core between that load
  * and the counter's could miss a whole pause, hence the second look. */

@@ -2,12 +2,20 @@
 
 __extension__ struct index index_empty = {.entries = {{0, 0}}};
 
-enum { FIRST_CAPACITY = 8, SPARSE_UP_TO = 8192 };
+enum {
+    FIRST_CAPACITY = 8,
+    SPARSE_UP_TO = 8192
+};
+
+static size_t capacity_of(const struct index *index)
+{
+    return index->last_offset / sizeof index->entries[0] + 1;
+}
 
 /* Small tables are kept sparse, so that the first probe nearly always hits. */
 static bool is_full(const struct index *index)
 {
-    size_t capacity = index->mask + 1;
+    size_t capacity = capacity_of(index);
     return index->count >= capacity / (capacity <= SPARSE_UP_TO ? 4 : 2);
 }
 
@@ -23,12 +31,12 @@ static void put(struct index *index, uint64_t key, uintptr_t value)
 static bool grow(struct index **index, struct arena *arena)
 {
     const struct index *old = *index;
-    size_t capacity = LARGER(FIRST_CAPACITY, 2 * (old->mask + 1));
+    size_t capacity = LARGER(FIRST_CAPACITY, 2 * capacity_of(old));
     struct index *grown = arena_take(arena, sizeof *grown + capacity * sizeof grown->entries[0]);
     if (!grown)
         return false;
-    grown->mask = capacity - 1;
-    for (size_t i = 0; i <= old->mask; i++)
+    grown->last_offset = (capacity - 1) * sizeof grown->entries[0];
+    for (size_t i = 0; i < capacity_of(old); i++)
         if (old->entries[i].key)
             put(grown, old->entries[i].key, old->entries[i].value);
     PUBLISH(*index, grown);

@@ -12,8 +12,9 @@ struct index_entry {
 };
 
 struct index {
-    size_t mask, count;
-    struct index_entry entries[]; /* mask + 1 of them */
+    size_t last_offset; /* of the last entry, in bytes; also the mask for offsets */
+    size_t count;
+    struct index_entry entries[];
 };
 
 /* What every index starts as, so that a lookup never tests for NULL. */
@@ -22,8 +23,8 @@ extern struct index index_empty;
 /* The entry that holds the key, or else the free one where it belongs. */
 HOT_INLINE bool index_probe(struct index *index, uint64_t key, struct index_entry **entry)
 {
-    for (size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 40;; at++) {
-        *entry = &index->entries[at & index->mask];
+    for (size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 34;; at += sizeof **entry) {
+        *entry = (struct index_entry *)((char *)index->entries + (at & index->last_offset));
         uint64_t found = ACQUIRE((*entry)->key);
         if (LIKELY(found == key))
             return true;

@@ -9,21 +9,22 @@
 #include "src/runtime/base/arena.h"
 #include "src/runtime/base/sharing.h"
 
-enum { BUILD_ID_MAX_BYTES = 64 };
+enum {
+    BUILD_ID_MAX_BYTES = 64
+};
 
 struct module *modules;
 
 static struct lock lock;
 static struct arena arena;
 
-#define FOR_SEGMENTS(segment, info) \
-    for (const ElfW(Phdr) *(segment) = (info)->dlpi_phdr; \
+#define FOR_SEGMENTS(segment, info)                        \
+    for (const ElfW(Phdr) * (segment) = (info)->dlpi_phdr; \
          (segment) < (info)->dlpi_phdr + (info)->dlpi_phnum; (segment)++)
 
 static bool holds(const struct dl_phdr_info *info, uintptr_t address, size_t size)
 {
-    FOR_SEGMENTS(segment, info)
-    {
+    FOR_SEGMENTS (segment, info) {
         uintptr_t offset = address - info->dlpi_addr - segment->p_vaddr;
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_memsz &&
             size <= segment->p_memsz - offset)
@@ -69,8 +70,7 @@ static const struct module *remember(const struct dl_phdr_info *info)
 {
     struct module found = {.bias = info->dlpi_addr, .start = UINTPTR_MAX};
     char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";
-    FOR_SEGMENTS(segment, info)
-    {
+    FOR_SEGMENTS (segment, info) {
         if (segment->p_type == PT_NOTE)
             read_build_id(info, segment, build_id);
         if (segment->p_type != PT_LOAD)
@@ -155,8 +155,7 @@ bool module_name_at(size_t position, char name[PATH_MAX])
 /* The executable is the first module, so any nonzero result ends the walk. */
 static int search_executable(struct dl_phdr_info *info, size_t size, void *text)
 {
-    FOR_SEGMENTS(segment, info)
-    {
+    FOR_SEGMENTS (segment, info) {
         if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
             memmem((const void *)(info->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
                    strlen(text)))

@@ -34,7 +34,8 @@ struct code_address module_locate(uintptr_t address, enum address_kind kind);
 /* Whether `size` bytes from the address can be read, being in a segment of a loaded module. */
 bool module_is_readable(uintptr_t address, size_t size);
 
-/* The loader's name for its module at this position, the executable being 0. False past the last. */
+/* The loader's name for its module at this position, the executable being 0. False past the last.
+ */
 bool module_name_at(size_t position, char name[PATH_MAX]);
 
 /* Whether the executable's read-only data holds the text. */

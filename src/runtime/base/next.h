@@ -16,9 +16,9 @@ static inline void *next_definition(void **cache, const char *name)
     return function;
 }
 
-#define NEXT(function) \
-    __extension__({ \
-        static void *cache; \
+#define NEXT(function)                                               \
+    __extension__({                                                  \
+        static void *cache;                                          \
         (__typeof__(&(function)))next_definition(&cache, #function); \
     })
 

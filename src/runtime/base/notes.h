@@ -8,13 +8,13 @@
 void note_add(const char *format, ...) PRINTF_LIKE(1);
 
 /* For places that a loop can reach millions of times. */
-#define NOTE_ONCE(...) \
-    do { \
-        static bool noted; \
-        if (!PEEK(noted)) { \
-            POKE(noted, true); \
+#define NOTE_ONCE(...)             \
+    do {                           \
+        static bool noted;         \
+        if (!PEEK(noted)) {        \
+            POKE(noted, true);     \
             note_add(__VA_ARGS__); \
-        } \
+        }                          \
     } while (0)
 
 size_t note_count(void);

@@ -13,14 +13,21 @@
 /* Plain loads and stores, for words that another thread may read meanwhile. */
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+
+/* Adds to a word that only this thread writes. The plain form is one instruction, not three. */
+#ifdef __SANITIZE_THREAD__
 #define BUMP(place, amount) POKE(place, (place) + (amount))
+#else
+#define BUMP(place, amount) ((void)((place) += (amount)))
+#endif
 
 #define ATOMIC_ADD(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
 
 /* Lists grow at the head, so they run from the newest entry to the oldest. */
 #define LIST_PUSH(head, entry) ((entry)->next = (head), PUBLISH(head, entry))
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `entry` is being declared */
-#define FOR_LIST(entry, head) for (__typeof__(&*(head)) entry = ACQUIRE(head); entry; entry = entry->next)
+#define FOR_LIST(entry, head) \
+    for (__typeof__(&*(head)) entry = ACQUIRE(head); entry; entry = entry->next)
 
 /* Not a pthread mutex: the program's mutexes may be measured, ours must not be. */
 struct lock {

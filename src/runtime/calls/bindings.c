@@ -3,7 +3,10 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
-enum { LEVELS_MAX = 8, FRAME_MAX_BYTES = 4096 };
+enum {
+    LEVELS_MAX = 8,
+    FRAME_MAX_BYTES = 4096
+};
 
 bool bindings_own(const struct module *module)
 {

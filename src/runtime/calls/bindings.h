@@ -3,25 +3,32 @@
 #ifndef HPCPROF_RUNTIME_BINDINGS_H
 #define HPCPROF_RUNTIME_BINDINGS_H
 
-#include "src/runtime/base/modules.h"
-#include "src/runtime/thread.h"
+#include "src/runtime/calls/sites.h"
+#include "src/runtime/regions/regions.h"
 
 /* Values of thread->binding_frames other than a distance. */
-enum { FRAME_OF_USER = 1, FRAME_OF_VARYING_SIZE = 2 };
+enum {
+    FRAME_OF_USER = 1,
+    FRAME_OF_VARYING_SIZE = 2
+};
 
 bool bindings_own(const struct module *module);
 
-/* Steps over the binding frames whose size is known. The result is only a guess until it has been
- * found among the known call sites. */
-HOT_INLINE uintptr_t bindings_step_out(struct thread *thread, uintptr_t return_address,
-                                       uintptr_t frame)
+/* Steps over the binding frames whose size is known, to a site that the region knows; or NULL. A
+ * wrong guess leads to a word that is no known call site. */
+HOT_INLINE struct site *bindings_known_site(struct thread *thread, unsigned function_id,
+                                            uintptr_t return_address, uintptr_t frame)
 {
     for (uintptr_t distance;
          (distance = index_get(thread->binding_frames, return_address)) > FRAME_OF_VARYING_SIZE;) {
         frame += distance;
         return_address = ((const uintptr_t *)frame)[-1];
+        struct site *site =
+            index_find(thread->region->sites, site_key(return_address, function_id));
+        if (site)
+            return site;
     }
-    return return_address;
+    return NULL;
 }
 
 /* The first return address outside the bindings, starting at the wrapper's own. */

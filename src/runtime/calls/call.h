@@ -5,8 +5,7 @@
 #ifndef HPCPROF_RUNTIME_CALL_H
 #define HPCPROF_RUNTIME_CALL_H
 
-#include "src/runtime/calls/sites.h"
-#include "src/runtime/regions/regions.h"
+#include "src/runtime/calls/bindings.h"
 
 struct call {
     struct thread *thread;
@@ -16,12 +15,14 @@ struct call {
 };
 
 /* The site if the thread is ready and has made this call before; otherwise NULL. */
-HOT_INLINE struct site *call_known_site(unsigned function_id, uintptr_t return_address)
+HOT_INLINE struct site *call_known_site(unsigned function_id, uintptr_t return_address,
+                                        uintptr_t frame)
 {
     struct thread *thread = thread_current;
     if (UNLIKELY(thread->call_frame | PEEK(thread->attention)))
         return NULL;
-    return index_find(thread->region->sites, site_key(return_address, function_id));
+    struct site *site = index_find(thread->region->sites, site_key(return_address, function_id));
+    return LIKELY(site) ? site : bindings_known_site(thread, function_id, return_address, frame);
 }
 
 /* The site in every other case. NULL if the call is not to be measured, as when MPI itself, or

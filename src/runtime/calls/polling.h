@@ -5,7 +5,9 @@
 
 #include "src/common/base.h"
 
-enum { POLLS_IN_LONG_STREAK = 1024 };
+enum {
+    POLLS_IN_LONG_STREAK = 1024
+};
 
 struct polling {
     uint64_t ended_at; /* of the last call, if it was a failed poll; otherwise 0 */
@@ -19,8 +21,8 @@ struct polling {
 extern uint64_t polling_gap_ticks __attribute__((visibility("hidden")));
 
 void polling_start(void);
-void polling_mark(struct polling *polling);
-uint64_t polling_resume_long_streak(struct polling *polling, uint64_t now);
+RARELY_CALLED void polling_mark(struct polling *polling);
+RARELY_CALLED uint64_t polling_resume_long_streak(struct polling *polling, uint64_t now);
 
 /* Where the time of a poll that starts `now` counts from. */
 HOT_INLINE uint64_t polling_counts_from(struct polling *polling, uint64_t now)

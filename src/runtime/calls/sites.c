@@ -7,7 +7,9 @@
 #include "src/runtime/calls/tail_calls.h"
 #include "src/runtime/regions/regions.h"
 
-enum { SITES_PER_THREAD = 32768 };
+enum {
+    SITES_PER_THREAD = 32768
+};
 
 static struct site *create(struct thread *thread, const struct function *function, uint64_t key,
                            struct code_address address, bool silent)
@@ -54,12 +56,8 @@ static struct site *find_or_create(struct thread *thread, const struct function 
 struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame)
 {
-    uintptr_t caller = bindings_step_out(thread, return_address, frame);
-    struct site *site = index_find(thread->region->sites, site_key(caller, function->id));
-    if (LIKELY(site))
-        return site;
     int saved_errno = errno;
-    site = find_or_create(thread, function, return_address, frame);
+    struct site *site = find_or_create(thread, function, return_address, frame);
     errno = saved_errno;
     return site;
 }

@@ -62,18 +62,19 @@ HOT_INLINE uint64_t site_key(uintptr_t return_address, unsigned function_id)
 
 HOT_INLINE unsigned size_class_of(uint64_t bytes)
 {
-    unsigned size_class = 64 - (unsigned)__builtin_clzll(bytes ? 4 * bytes - 1 : 1);
-    return SMALLER(size_class, SIZE_CLASSES - 1);
+    return 64 - (unsigned)__builtin_clzll(LIKELY(bytes) ? 4 * bytes - 1 : 1);
 }
 
-/* The site of a call that the region's own table does not know, which is a new one or one made
- * through a language binding. `frame` is the wrapper's frame address. NULL if memory ran out. */
+/* The site of a call that the fast paths do not know.
+ * `frame` is the wrapper's frame address. NULL if memory ran out. */
 struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame);
 
 /* These two never fail: without memory they return a place whose content is dropped. */
-struct cell *site_add_cell(struct thread *thread, struct site *site, unsigned size_class);
-struct peer *site_add_peer(struct site *site, uint32_t rank, enum peer_direction direction);
+RARELY_CALLED struct cell *site_add_cell(struct thread *thread, struct site *site,
+                                         unsigned size_class);
+RARELY_CALLED struct peer *site_add_peer(struct site *site, uint32_t rank,
+                                         enum peer_direction direction);
 
 HOT_INLINE struct cell *site_cell(struct thread *thread, struct site *site, unsigned size_class)
 {

@@ -27,7 +27,9 @@ void counters_start(void)
 
 static void calibrate(struct thread_counters *counters)
 {
-    enum { TRIES = 8 };
+    enum {
+        TRIES = 8
+    };
     read_cost = UINT64_MAX;
     memset(counts_of_a_read, 0xff, sizeof counts_of_a_read);
     for (int i = 0; i < TRIES; i++) {
@@ -82,7 +84,11 @@ static uint64_t scale(uint64_t value, uint64_t part, uint64_t whole)
     return whole ? (uint64_t)((unsigned __int128)value * part / whole) : 0;
 }
 
-enum share { SHARE_NONE, SHARE_ALL, SHARE_PRORATED };
+enum share {
+    SHARE_NONE,
+    SHARE_ALL,
+    SHARE_PRORATED
+};
 
 static enum share share_since_last_read(const struct thread_counters *counters)
 {
@@ -200,8 +206,8 @@ void counters_leave(struct thread *thread, struct region *region, uint64_t now)
 {
     struct region_counters *own = &region->counters;
     uint64_t ticks = now - region->opened_at;
-    bool deserves = region->instance & (INSTANCE_MEASURED | INSTANCE_UNCOUNTED) ||
-                    ticks >= counters_long_ticks;
+    bool deserves =
+        region->instance & (INSTANCE_MEASURED | INSTANCE_UNCOUNTED) || ticks >= counters_long_ticks;
     if (deserves && (is_gate(region) || !region->muted))
         counters_read(thread);
     if (!(region->instance & INSTANCE_MEASURED) || own->frozen)
@@ -265,11 +271,11 @@ void counters_of_thread(const struct thread *thread, struct counts *totals)
 static uint64_t estimate(const struct region_counters *own, size_t event, uint64_t ticks)
 {
     uint64_t instances = PEEK(own->sampled_instances);
-    uint64_t value =
-        instances ? scale(difference(PEEK(own->counts[event].sampled),
-                                     instances * counts_of_a_read[event]),
-                          ticks, PEEK(own->sampled_ticks))
-                  : scale(PEEK(own->counts[event].whole), ticks, PEEK(own->whole_ticks));
+    uint64_t value = instances
+                         ? scale(difference(PEEK(own->counts[event].sampled),
+                                            instances * counts_of_a_read[event]),
+                                 ticks, PEEK(own->sampled_ticks))
+                         : scale(PEEK(own->counts[event].whole), ticks, PEEK(own->whole_ticks));
     return event == EVENT_CPU_TIME ? SMALLER(value, clock_to_ns(ticks)) : value;
 }
 

@@ -22,7 +22,7 @@ struct region_counters {
         uint64_t at_start; /* the thread's total when the open instance began */
         uint64_t whole;    /* over the instances that were read for their own sake */
         uint64_t sampled;  /* over those that stand for the unread ones */
-    } *counts;
+    } * counts;
     uint64_t whole_ticks, sampled_ticks;
     uint64_t reads, sampled_instances;
     uint64_t inexact; /* a bit for each event */

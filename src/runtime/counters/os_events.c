@@ -48,7 +48,10 @@ static uint64_t stat_field(const char *stat, int number)
 
 bool os_events_read_thread(pid_t tid, uint64_t values[OS_EVENTS])
 {
-    enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12 };
+    enum {
+        MINOR_FAULTS = 10,
+        MAJOR_FAULTS = 12
+    };
     char path[PATH_MAX], text[4096];
     path_format(path, "/proc/self/task/%d/stat", tid);
     if (!file_read_text(path, text, sizeof text))

@@ -10,14 +10,17 @@
 #include "src/common/text.h"
 #include "src/runtime/counters/os_events.h"
 
-enum { CPUS_MAX = 8192 };
+enum {
+    CPUS_MAX = 8192
+};
 
 static char executable[PATH_MAX];
 
 bool host_is_script_runner(void)
 {
-    static const char *const runners[] = {"sh",   "bash", "dash",    "zsh",     "ksh",    "csh",
-                                          "tcsh", "time", "timeout", "busybox", "mpirun", "orterun"};
+    static const char *const runners[] = {"sh",      "bash",    "dash",   "zsh",
+                                          "ksh",     "csh",     "tcsh",   "time",
+                                          "timeout", "busybox", "mpirun", "orterun"};
     for (size_t i = 0; i < COUNT_OF(runners); i++)
         if (strcmp(file_name_of(executable), runners[i]) == 0)
             return true;
@@ -49,8 +52,8 @@ void host_describe_process(struct process_row *row)
     row->command = read_command();
     row->options = options ? strdup(options) : NULL;
     if (launched && strtoull(launched, NULL, 10) == row->pid)
-        row->flags |= host_is_script_runner() ? PROCESS_LAUNCHED
-                                              : PROCESS_LAUNCHED | PROCESS_IS_TARGET;
+        row->flags |=
+            host_is_script_runner() ? PROCESS_LAUNCHED : PROCESS_LAUNCHED | PROCESS_IS_TARGET;
 }
 
 const char *host_allowed_cpus(void)

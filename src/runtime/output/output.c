@@ -86,7 +86,8 @@ void output_become_rank(struct process_row *facts)
     lock_release(&lock);
 }
 
-/* Once an MPI process has taken the rank's file, its children and its script have nothing to add. */
+/* Once an MPI process has taken the rank's file, its children and its script have nothing to add.
+ */
 static bool choose_path(const struct process_row *process)
 {
     if (process->flags & PROCESS_LAUNCHED) {

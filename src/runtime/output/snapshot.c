@@ -104,7 +104,9 @@ static void add_sites(struct part *part)
 static void describe_region(const struct part *part, const struct region *region,
                             struct region_row *row)
 {
-    enum { CLOCK_READS_PER_INSTANCE = 3 }; /* two, and about as much again as one for the rest */
+    enum {
+        CLOCK_READS_PER_INSTANCE = 3
+    }; /* two, and about as much again as one for the rest */
     bool overlapped = region_marker(region) == MARKER_OVERLAPPED;
     uint64_t calls = PEEK(region->calls);
     row->thread = row_count(part->snapshot, SECTION_THREADS);

@@ -72,8 +72,8 @@ static void note_if_unused(const char *option, const char *item)
                 near = name_text(region_name(region));
         }
     if (near)
-        note_add("%s '%.100s' matched no region: letter case counts, and there is '%.100s'.", option,
-                 item, near);
+        note_add("%s '%.100s' matched no region: letter case counts, and there is '%.100s'.",
+                 option, item, near);
     else
         note_add("%s '%.100s' matched no region.", option, item);
 }
@@ -81,8 +81,10 @@ static void note_if_unused(const char *option, const char *item)
 void filter_note_unused(void)
 {
     char item[LIMIT_NAME_BYTES + 1];
-    for (const char *list = settings.only_regions; list && text_next_item(&list, item, sizeof item);)
+    for (const char *list = settings.only_regions;
+         list && text_next_item(&list, item, sizeof item);)
         note_if_unused("--only-region", item);
-    for (const char *list = settings.skip_regions; list && text_next_item(&list, item, sizeof item);)
+    for (const char *list = settings.skip_regions;
+         list && text_next_item(&list, item, sizeof item);)
         note_if_unused("--skip-region", item);
 }

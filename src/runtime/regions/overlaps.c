@@ -2,7 +2,10 @@
 
 #include "src/runtime/base/notes.h"
 
-enum { BUCKETS = 4096, OPEN_MAX = 65536 };
+enum {
+    BUCKETS = 4096,
+    OPEN_MAX = 65536
+};
 
 struct overlap {
     struct overlap *next;
@@ -47,8 +50,13 @@ void overlap_begin(struct thread *thread, uint32_t domain, uint32_t name, uint64
     if (overlap) {
         struct overlap **link = find(identity);
         uint64_t word = PEEK(clock_word);
-        *overlap = (struct overlap){*link,  identity, thread, region, clock_now_given(word),
-                                    thread->mpi_ticks, word & CLOCK_STANDS};
+        *overlap = (struct overlap){*link,
+                                    identity,
+                                    thread,
+                                    region,
+                                    clock_now_given(word),
+                                    thread->mpi_ticks,
+                                    word & CLOCK_STANDS};
         *link = overlap;
         open_count++;
         if (region)

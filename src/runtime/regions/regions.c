@@ -4,7 +4,11 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/regions/filter.h"
 
-enum { REGIONS_PER_THREAD = 16384 };
+enum {
+    REGIONS_PER_THREAD = 16384
+};
+
+struct region region_none = {&index_empty, &index_empty, NULL, &region_none, UINT64_MAX};
 
 uint64_t region_ticks(const struct region *region)
 {
@@ -23,6 +27,7 @@ static struct region *create(struct thread *thread, struct region *parent, uint6
         return NULL;
     region->children = region->sites = &index_empty;
     region->parent = parent;
+    region->recent_child = &region_none;
     region->key = key;
     region->depth = parent ? parent->depth + 1 : 0;
     region->number = thread->regions ? thread->regions->number + 1 : 0;

@@ -27,6 +27,7 @@ enum instance_flag {
 struct region {
     struct index *children, *sites;
     struct region *parent;
+    struct region *recent_child; /* never NULL; tried before the index */
     uint64_t key;
     uint64_t ticks; /* less opened_at while open, so that one word tells the snapshot all */
     uint64_t opened_at;
@@ -46,6 +47,9 @@ struct region {
     uint64_t earlier_threads, calls_at_hand_over;
     struct region_counters counters;
 };
+
+/* Matches no key and has no sites. */
+extern struct region region_none;
 
 HOT_INLINE uint64_t region_key(enum marker marker, uint32_t domain, uint32_t name)
 {
@@ -118,10 +122,15 @@ HOT_INLINE void region_close_at(struct thread *thread, struct region *region, ui
 /* The common case of region_begin(); false if that is needed after all. */
 HOT_INLINE bool region_try_begin(struct thread *thread, uint64_t key)
 {
-    struct region *region = index_find(thread->region->children, key);
-    uint64_t word = PEEK(clock_word);
-    if (UNLIKELY(!region || PEEK(thread->attention)))
+    struct region *parent = thread->region, *region = parent->recent_child;
+    if (UNLIKELY(PEEK(thread->attention)))
         return false;
+    if (region->key != key) {
+        if (UNLIKELY(!(region = index_find(parent->children, key))))
+            return false;
+        parent->recent_child = region;
+    }
+    uint64_t word = PEEK(clock_word);
     if (word == thread->quiet_word) {
         POKE(region->instance, INSTANCE_UNCOUNTED);
         region_open_at(thread, region, word & ~(uint64_t)CLOCK_FLAGS);
@@ -145,7 +154,7 @@ HOT_INLINE bool region_try_end_task(struct thread *thread, uint32_t domain)
     uint64_t word = PEEK(clock_word);
     if (UNLIKELY(region->key >> 32 != domain || PEEK(thread->attention)))
         return false;
-    if (region->instance == INSTANCE_UNCOUNTED && 
+    if (region->instance == INSTANCE_UNCOUNTED &&
         (word | CLOCK_FROM_KERNEL) == (region->opened_at | CLOCK_FLAGS)) {
         POKE(region->instance, 0);
         region_close_at(thread, region, region->opened_at);

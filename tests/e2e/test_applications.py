@@ -1,0 +1,93 @@
+"""Debian's unmodified applications, which are built on Open MPI."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from conftest import PROGRAMS
+from toolchain import HPCPROF, OPEN_MPI, output_of
+
+
+def application(name):
+    if not shutil.which(name) or not OPEN_MPI or "Open MPI) 4" not in output_of(
+            "mpirun", "--version"):
+        pytest.skip(f"needs {name} and the Open MPI that it is built on")
+    return name
+
+
+def lammps(steps):
+    return [application("lmp"), "-in", PROGRAMS / "uneven.lammps", "-var", "steps", steps,
+            "-log", "none"]
+
+
+def thermodynamics(text):
+    return text[text.index("Step "):text.index("Loop time")]
+
+
+def timing_table(text):
+    """Each section's (min, mean, max) seconds across ranks."""
+    return {name: tuple(map(float, times)) for name, *times in re.findall(
+        r"^(\w+) +\| (\S+) +\| (\S+) +\| (\S+) +\|", text, re.MULTILINE)}
+
+
+def test_lammps_balance_agrees_with_its_own_table(job, two_cores):
+    alone = job.run(*job.launcher(2), *lammps(600))
+    profiled = job.profile(*lammps(600), ranks=2)
+    assert thermodynamics(profiled.out) == thermodynamics(alone.out)
+    work = [times for name, times in timing_table(profiled.out).items() if name != "Comm"]
+    own_balance = sum(times[1] for times in work) / sum(times[2] for times in work)
+    assert own_balance < 0.85
+    assert job.summary()["load_balance"] == pytest.approx(own_balance, abs=0.05)
+
+
+def test_lammps_matrix_equals_open_mpis_monitoring(job):
+    job.run(*job.launcher(4), "--mca", "pml", "ob1,monitoring", "--mca", "pml_monitoring_enable", 2,
+            "--mca", "pml_monitoring_enable_output", 3, "--mca", "pml_monitoring_filename", "seen",
+            HPCPROF, *lammps(40))
+    monitored = {(int(sender), int(receiver)): (int(messages), int(size))
+                 for path in job.folder.glob("seen.*.prof")
+                 for sender, receiver, size, messages in re.findall(
+                     r"^E\t(\d+)\t(\d+)\t(\d+) bytes\t(\d+) msgs", path.read_text(), re.MULTILINE)}
+    assert len(monitored) >= 8
+    assert {(row["from"], row["to"]): (row["messages"], row["bytes"])
+            for row in job.view("matrix").rows} == monitored
+
+
+def test_hpcc(job):
+    template = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+    command = application("hpcc")
+    if not template.exists():
+        pytest.skip("no example input for hpcc")
+    (job.folder / "hpccinf.txt").write_text(
+        re.sub(r"^2( +Ps)", r"1\1", template.read_text(), flags=re.MULTILINE))
+
+    def verification(*prefix):
+        job.run(*job.launcher(2), *prefix, command)
+        report = job.folder / "hpccoutf.txt"
+        lines = re.findall(r"^(?:Success|HPL_[AXB]?norm\w+|\w*_maxErr|\w*_Errors)=.*",
+                           report.read_text(), re.MULTILINE)
+        report.unlink()
+        return lines
+
+    alone = verification()
+    assert "Success=1" in alone and verification(HPCPROF) == alone
+    calls = job.view("mpi")
+    assert job.summary()["complete"] and calls.one(function="MPI_Alltoall")["bytes_sent"] > 0
+
+
+def test_gromacs(job):
+    gmx = application("gmx_mpi")
+    (job.folder / "topol.top").write_text('#include "oplsaa.ff/forcefield.itp"\n'
+                                          '#include "oplsaa.ff/spce.itp"\n'
+                                          "[ system ]\nwater\n[ molecules ]\n")
+    (job.folder / "grompp.mdp").write_text("nsteps = 200\ndt = 0.002\ncoulombtype = PME\n")
+    job.run(gmx, "solvate", "-cs", "spc216", "-box", "4", "-o", "conf.gro", "-p", "topol.top")
+    job.run(gmx, "grompp", "-maxwarn", "2")
+    command = [gmx, "mdrun", "-ntomp", "2", "-reprod", "-notunepme", "-dlb", "no", "-c"]
+    passive = {"OMP_WAIT_POLICY": "passive"}
+    job.run(*job.launcher(2), *command, "alone.gro", env=passive)
+    job.profile(*command, "profiled.gro", ranks=2, env=passive)
+    assert (job.folder / "profiled.gro").read_text() == (job.folder / "alone.gro").read_text()
+    summary = job.summary()
+    assert summary["complete"] and 0.2 < summary["parallel_efficiency"] <= 1
