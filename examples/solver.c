@@ -11,11 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    WIDTH = 512,
-    HEIGHT = 768,
-    BURNING_ROWS = HEIGHT / 3
-};
+enum { WIDTH = 512, HEIGHT = 768, BURNING_ROWS = HEIGHT / 3 };
 
 /* Row 0 and row `rows + 1` are copies of the neighbours' edges. */
 struct strip {

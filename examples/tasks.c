@@ -8,10 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    THREADS = 4,
-    TERMS = 20000000
-};
+enum { THREADS = 4, TERMS = 20000000 };
 
 static __itt_domain *domain;
 static __itt_string_handle *task_name, *subtask_name;

@@ -8,11 +8,7 @@
 
 #include "pmpi/requests.h"
 
-enum completes {
-    COMPLETES_ALL,
-    COMPLETES_ONE,
-    COMPLETES_SOME
-};
+enum completes { COMPLETES_ALL, COMPLETES_ONE, COMPLETES_SOME };
 
 struct completion {
     int count;
@@ -34,9 +30,7 @@ HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct th
                                         enum completes completes, const int *flag, const int *done,
                                         const int *which)
 {
-    enum {
-        BYTES_EACH = sizeof(MPI_Status) + sizeof(struct pending) + sizeof(void *) * 2
-    };
+    enum { BYTES_EACH = sizeof(MPI_Status) + sizeof(struct pending) + sizeof(void *) * 2 };
     *completion = (struct completion){0, completes, flag, done, which, statuses, NULL, NULL};
     if (UNLIKELY(count <= 0 || !handles))
         return statuses;

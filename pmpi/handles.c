@@ -87,9 +87,7 @@ void window_forget(const MPI_Win *win)
         free((void *)forget(&windows, HANDLE_KEY(*win)));
 }
 
-enum {
-    OUTSIDE_THE_JOB = -1
-};
+enum { OUTSIDE_THE_JOB = -1 };
 
 /* One rank at a time: translating a whole group takes Open MPI quadratic time. Frees `group`. */
 static int translate(struct members *members, MPI_Group group, int rank)

@@ -25,9 +25,7 @@ struct members {
     uint64_t absent_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
 };
 
-enum {
-    NO_PEER = -1
-};
+enum { NO_PEER = -1 };
 
 RARELY_CALLED uint64_t datatype_learn_size(MPI_Datatype type);
 RARELY_CALLED struct members *communicator_learn(MPI_Comm comm);

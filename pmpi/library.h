@@ -8,11 +8,7 @@
 
 /* Each wrapper has both names and forwards to the next definition of the one that it was called
  * by. Fortran bindings call PMPI_ names, and a second tool needs the MPI_ ones. */
-enum entry {
-    ENTRY_MPI,
-    ENTRY_PMPI,
-    ENTRIES
-};
+enum entry { ENTRY_MPI, ENTRY_PMPI, ENTRIES };
 
 #define HIDDEN __attribute__((visibility("hidden")))
 

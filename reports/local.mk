@@ -32,6 +32,8 @@ libreports_la_SOURCES = \
     reports/fold/query.h \
     reports/fold/selection.c \
     reports/fold/selection.h \
+    reports/fold/stacks.c \
+    reports/fold/stacks.h \
     reports/load/folders.c \
     reports/load/folders.h \
     reports/load/run.c \
@@ -60,13 +62,17 @@ libreports_la_SOURCES = \
     reports/symbols/symbols.h \
     reports/table.c \
     reports/table.h \
+    reports/views/callgraph.c \
     reports/views/counters.c \
+    reports/views/hotspots.c \
     reports/views/imbalance.c \
     reports/views/matrix.c \
     reports/views/mpi.c \
     reports/views/notes.c \
     reports/views/ranks.c \
     reports/views/regions.c \
+    reports/views/samples.c \
+    reports/views/samples.h \
     reports/views/summary.c \
     reports/views/tree.c \
     reports/views/tree.h \

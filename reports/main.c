@@ -7,7 +7,8 @@
 #include "reports/commands/commands.h"
 #include "src/common/text.h"
 
-#define VIEW_OPTIONS " format top ranks program region per-rank per-thread by output search-dir "
+#define VIEW_OPTIONS \
+    " format top ranks program region per-rank per-thread by callers output search-dir "
 
 static const struct command {
     const char *name, *help, *options;

@@ -6,12 +6,7 @@
 #include "src/format/record.h"
 
 /* How a column's numbers are shown in text. */
-enum unit {
-    PLAIN,
-    SECONDS,
-    BYTES,
-    RATIO
-};
+enum unit { PLAIN, SECONDS, BYTES, RATIO };
 
 enum column_flag {
     NOT_IN_TEXT = 1 << 0, /* left out, so that a line fits a terminal */
@@ -26,13 +21,7 @@ struct column {
 };
 
 struct value {
-    enum {
-        VALUE_NULL,
-        VALUE_TEXT,
-        VALUE_INTEGER,
-        VALUE_REAL,
-        VALUE_BOOLEAN
-    } type;
+    enum { VALUE_NULL, VALUE_TEXT, VALUE_INTEGER, VALUE_REAL, VALUE_BOOLEAN } type;
     union {
         const char *text;
         uint64_t integer;

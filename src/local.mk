@@ -6,6 +6,7 @@ libcommon_la_SOURCES = \
     src/common/buffer.h \
     src/common/files.c \
     src/common/files.h \
+    src/common/frame_table.h \
     src/common/job.c \
     src/common/job.h \
     src/common/message.c \
@@ -14,6 +15,8 @@ libcommon_la_SOURCES = \
     src/common/options.h \
     src/common/papi_library.c \
     src/common/papi_library.h \
+    src/common/perf.c \
+    src/common/perf.h \
     src/common/settings.c \
     src/common/settings.h \
     src/common/text.c \
@@ -44,7 +47,9 @@ hpcprof_SOURCES = \
     src/launcher/program.c \
     src/launcher/program.h \
     src/launcher/refusal.c \
-    src/launcher/refusal.h
+    src/launcher/refusal.h \
+    src/launcher/repeat.c \
+    src/launcher/repeat.h
 hpcprof_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_RUNTIME="\"`$(relative_path) '$(bindir)' '$(pkglibdir)'`\""
 hpcprof_LDADD = libformat.la libcommon.la
 
@@ -57,6 +62,8 @@ runtime_sources = \
     src/runtime/base/descriptors.h \
     src/runtime/base/index.c \
     src/runtime/base/index.h \
+    src/runtime/base/mappings.c \
+    src/runtime/base/mappings.h \
     src/runtime/base/modules.c \
     src/runtime/base/modules.h \
     src/runtime/base/names.c \
@@ -100,6 +107,20 @@ runtime_sources = \
     src/runtime/regions/pcontrol.h \
     src/runtime/regions/regions.c \
     src/runtime/regions/regions.h \
+    src/runtime/sampler/call_tree.c \
+    src/runtime/sampler/call_tree.h \
+    src/runtime/sampler/cfi.c \
+    src/runtime/sampler/cfi.h \
+    src/runtime/sampler/sampler.c \
+    src/runtime/sampler/sampler.h \
+    src/runtime/sampler/source.c \
+    src/runtime/sampler/source.h \
+    src/runtime/sampler/stacks.c \
+    src/runtime/sampler/stacks.h \
+    src/runtime/sampler/unwind.c \
+    src/runtime/sampler/unwind.h \
+    src/runtime/signals.c \
+    src/runtime/signals.h \
     src/runtime/span.c \
     src/runtime/span.h \
     src/runtime/switch.c \

@@ -1,8 +1,6 @@
 #include "reports/base/notes.h"
 
-enum {
-    NOTES_MAX = 200
-};
+enum { NOTES_MAX = 200 };
 
 void notes_push(struct notes *notes, const char *sentence)
 {

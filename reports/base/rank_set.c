@@ -63,9 +63,7 @@ uint64_t rank_set_size(const struct rank_set *set)
 
 const char *rank_set_format(const struct rank_set *set)
 {
-    enum {
-        RANGES_SHOWN = 12
-    };
+    enum { RANGES_SHOWN = 12 };
     char text[RANGES_SHOWN * 44] = "";
     size_t used = 0;
     for (size_t i = 0; i < SMALLER(set->ranges.count, RANGES_SHOWN); i++) {

@@ -21,6 +21,7 @@ const struct option_spec report_options[] = {
      "a row for each thread of each rank"},
     {"by", NULL, OPTION_CHOICE, AT(query.by), "function|site|size|line",
      "how to break the rows down"},
+    {"callers", NULL, OPTION_FLAG, AT(callers), NULL, "turn the call graph bottom-up"},
     {"output", "o", OPTION_TEXT, AT(output), "FILE", "where to write"},
     {"search-dir", NULL, OPTION_LIST, AT(search_folders), "DIR",
      "where to look for binaries that have moved"},
@@ -51,6 +52,8 @@ void arguments_parse(struct arguments *arguments, const char *command, const cha
         arguments->ranks ? rank_set_parse(&arguments->query.ranks, arguments->ranks) : NULL;
     if (wrong)
         fail(STATUS_USAGE, "--ranks takes ranks and ranges such as 0-3,8, not '%s'", wrong);
+    if (arguments->callers)
+        arguments->query.by = BY_CALLER;
     arguments->query.region = intern(arguments->query.region);
     symbols_search_in(arguments->search_folders);
 }

@@ -11,7 +11,7 @@ struct arguments {
     const char *ranks, *output, *search_folders;
     int format;
     long top;
-    bool help;
+    bool callers, help;
 };
 
 extern const struct option_spec report_options[];

@@ -10,9 +10,7 @@ int command_list(const struct arguments *arguments);
 int command_view(const struct arguments *arguments, const struct view *view);
 
 /* The tables behind the summary's page of text. */
-enum {
-    OVERVIEW_TABLES = 4
-};
+enum { OVERVIEW_TABLES = 5 };
 void overview_request(struct request requests[OVERVIEW_TABLES]);
 void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES],
                     const struct arguments *arguments);

@@ -18,6 +18,7 @@ static void copy_record(void *context, const struct source *source, struct profi
     merge->records++;
     FOR_ROWS (site, source->record.sites)
         profile_site_symbol(profile, site);
+    profile_stacks(profile);
 }
 
 static void put_buffer(FILE *stream, struct buffer *buffer)

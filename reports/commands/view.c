@@ -7,10 +7,7 @@
 void overview_request(struct request requests[OVERVIEW_TABLES])
 {
     const struct request wanted[OVERVIEW_TABLES] = {
-        {&summary_view},
-        {&regions_view},
-        {&imbalance_view},
-        {&mpi_view, BY_SITE},
+        {&summary_view}, {&regions_view}, {&imbalance_view}, {&mpi_view, BY_SITE}, {&hotspots_view},
     };
     memcpy(requests, wanted, sizeof wanted);
 }
@@ -23,15 +20,17 @@ void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES],
     else
         render_overview(stream,
                         (struct overview){&requests[0].table, &requests[1].table,
-                                          &requests[2].table, &requests[3].table},
+                                          &requests[2].table, &requests[3].table,
+                                          &requests[4].table},
                         arguments->top);
 }
 
 static void check_options(const struct query *query, const struct view *view)
 {
-    static const char *const breakdowns[] = {"function", "site", "size", "line"};
+    static const char *const breakdowns[] = {"", "--by site", "--by size", "--by line",
+                                             "--callers"};
     if (query->by != BY_FUNCTION && !(view->options & 1U << query->by))
-        fail(STATUS_USAGE, "%s does not take --by %s", view->name, breakdowns[query->by]);
+        fail(STATUS_USAGE, "%s does not take %s", view->name, breakdowns[query->by]);
     if (query->per_thread && !(view->options & TAKES_PER_THREAD))
         fail(STATUS_USAGE, "%s does not take --per-thread", view->name);
 }

@@ -97,7 +97,8 @@ static void check_outcome(const struct worker *worker, const struct coverage *co
 static void finish_view(struct worker *worker, size_t position, const struct coverage *coverage,
                         struct table *table)
 {
-    struct sheet sheet = {&worker->queries[position], coverage, &worker->folds[position], table};
+    struct sheet sheet = {&worker->queries[position], coverage, &worker->folds[position], table,
+                          position == 0};
     view_at(worker->analysis, position)->finish(&sheet);
 }
 

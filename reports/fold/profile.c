@@ -76,7 +76,7 @@ void profile_load(struct profile *profile, const struct record *record, const st
     profile->record = record;
     profile->process = record->process.rows;
     profile->query = query;
-    profile->has_region = false;
+    profile->has_region = profile->stacks.is_built = false;
     profile->collected_ns = profile->mpi_ns = 0;
     profile->modules.count = 0;
     for (size_t i = 0; i < record->modules.count; i++)
@@ -92,6 +92,8 @@ void profile_free(struct profile *profile)
 {
     free(profile->regions.rows);
     free(profile->modules.rows);
+    free(profile->stacks.nodes.rows);
+    free(profile->stacks.frames.rows);
     map_clear(&profile->paths);
 }
 

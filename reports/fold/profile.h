@@ -4,7 +4,7 @@
 
 #include "reports/base/map.h"
 #include "reports/fold/query.h"
-#include "reports/symbols/symbols.h"
+#include "reports/fold/stacks.h"
 
 #define WHOLE_PROGRAM "(all)"
 
@@ -30,6 +30,7 @@ struct profile {
 
     ARRAY_OF(struct symbol_module *) modules;
     struct map paths;
+    struct stacks stacks;
 };
 
 /* What profile_load() needs of a record. */

@@ -4,12 +4,7 @@
 
 #include "reports/base/rank_set.h"
 
-enum breakdown {
-    BY_FUNCTION,
-    BY_SITE,
-    BY_SIZE,
-    BY_LINE
-};
+enum breakdown { BY_FUNCTION, BY_SITE, BY_SIZE, BY_LINE, BY_CALLER };
 
 struct query {
     struct rank_set ranks; /* empty for all */

@@ -24,9 +24,7 @@ static bool is_eligible(const struct query *query, const struct entry *entry, bo
 
 static const char *list_programs(const struct selection *selection, bool only_unchosen)
 {
-    enum {
-        NAMED = 6
-    };
+    enum { NAMED = 6 };
     struct notes names = {0};
     for (size_t i = 0; i < selection->run->entries.count && names.list.count < NAMED; i++)
         if (!only_unchosen || !selection->chosen[i])

@@ -11,9 +11,7 @@
 
 static void note_damage(struct run *run, const char *path, const char *problem)
 {
-    enum {
-        FILES_NAMED = 20
-    };
+    enum { FILES_NAMED = 20 };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     if (run->damaged_files++ < FILES_NAMED)

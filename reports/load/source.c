@@ -8,9 +8,7 @@
 #include "reports/base/intern.h"
 #include "reports/base/status.h"
 
-enum {
-    READ_AHEAD = 256 * 1024
-};
+enum { READ_AHEAD = 256 * 1024 };
 
 static const char *explain_errno(void)
 {

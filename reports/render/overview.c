@@ -2,12 +2,7 @@
 
 #include "reports/render/terminal.h"
 
-enum {
-    BAR_WIDTH = 20,
-    REGION_ROWS = 6,
-    OTHER_ROWS = 3,
-    NOTES_SHOWN = 8
-};
+enum { BAR_WIDTH = 20, REGION_ROWS = 6, OTHER_ROWS = 3, NOTES_SHOWN = 8 };
 
 static struct value fact(const struct table *summary, const char *column)
 {
@@ -99,7 +94,7 @@ static void pick_rows(struct table *part, struct table *source, const struct pic
         struct value *values = xmalloc(count * sizeof *values);
         for (size_t i = 0; i < count; i++)
             values[i] = table_value(source, row, picks[i].source);
-        if (row->weight > 0)
+        if (row->weight >= 1)
             ARRAY_PUSH(part->rows, (struct row){values, row->weight, row->depth});
         else
             free(values);
@@ -117,11 +112,7 @@ static void put_part(FILE *stream, struct table *part)
 
 static void put_regions(FILE *stream, struct overview tables, size_t top)
 {
-    enum {
-        PATH,
-        BALANCE = 5,
-        SLOWEST
-    };
+    enum { PATH, BALANCE = 5, SLOWEST };
     static const struct pick picks[] = {
         {"region", {"", PLAIN, NOT_IN_TEXT}},
         {"name", {"Region", PLAIN, INDENTED}},
@@ -160,11 +151,25 @@ static void put_mpi(FILE *stream, struct table *mpi, size_t top)
     put_part(stream, &part);
 }
 
+static void put_hotspots(FILE *stream, struct table *hotspots, size_t top)
+{
+    static const struct pick picks[] = {
+        {"function", {"Hotspot"}},         {"module", {"in"}},
+        {"self_s", {"self (s)", SECONDS}}, {"total_s", {"total (s)", SECONDS}},
+        {"samples", {"samples"}},
+    };
+    struct table part = {0};
+    pick_rows(&part, hotspots, picks, COUNT_OF(picks), top);
+    put_part(stream, &part);
+}
+
 void render_overview(FILE *stream, struct overview tables, long top)
 {
     put_heading(stream, tables.summary);
     put_efficiencies(stream, tables.summary);
     put_regions(stream, tables, top >= 0 ? (size_t)top : REGION_ROWS);
     put_mpi(stream, tables.mpi, top >= 0 ? (size_t)top : OTHER_ROWS);
+    put_hotspots(stream, tables.hotspots, top >= 0 ? (size_t)top : OTHER_ROWS);
+    notes_append(&tables.summary->notes, &tables.hotspots->notes);
     put_notes(stream, &tables.summary->notes, NOTES_SHOWN);
 }

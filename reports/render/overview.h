@@ -7,7 +7,7 @@
 #include "reports/table.h"
 
 struct overview {
-    struct table *summary, *regions, *imbalance, *mpi;
+    struct table *summary, *regions, *imbalance, *mpi, *hotspots;
 };
 
 /* `top` is the most rows of each part, or negative for the default. Shortens the tables. */

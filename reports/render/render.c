@@ -1,8 +1,6 @@
 #include "reports/render/render.h"
 
-enum {
-    TEXT_ROWS = 40
-};
+enum { TEXT_ROWS = 40 };
 
 void render(FILE *stream, struct table *table, enum format format, long top)
 {

@@ -6,11 +6,7 @@
 
 #include "reports/table.h"
 
-enum format {
-    FORMAT_TEXT,
-    FORMAT_CSV,
-    FORMAT_JSON
-};
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
 void render_text(FILE *stream, const struct table *table);
 void render_json(FILE *stream, const struct table *table);

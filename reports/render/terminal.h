@@ -6,18 +6,9 @@
 
 #include "reports/table.h"
 
-enum {
-    PAGE_WIDTH = 80
-};
+enum { PAGE_WIDTH = 80 };
 
-enum style {
-    STYLE_PLAIN,
-    STYLE_BOLD,
-    STYLE_DIM,
-    STYLE_GOOD,
-    STYLE_FAIR,
-    STYLE_POOR
-};
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_FAIR, STYLE_POOR };
 
 bool is_terminal(FILE *stream);
 

@@ -3,12 +3,7 @@
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
 
-enum {
-    GAP = 2,
-    NARROWEST_TEXT = 12,
-    INDENT = 2,
-    DEEPEST_INDENT = 40
-};
+enum { GAP = 2, NARROWEST_TEXT = 12, INDENT = 2, DEEPEST_INDENT = 40 };
 
 struct layout {
     size_t width;

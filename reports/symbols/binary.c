@@ -7,11 +7,14 @@
 #include "reports/symbols/debug_info.h"
 #include "reports/symbols/function_names.h"
 #include "reports/symbols/ranges.h"
+#include "src/common/frame_table.h"
 
 struct binary {
     Dwfl_Module *module;
     struct ranges functions; /* each value is a name in the symbol table */
     struct debug_info *debug_info;
+    Elf_Data *frame_table;
+    uint64_t frame_table_address;
 };
 
 static bool has_build_id(Dwfl_Module *module, const char *wanted)
@@ -42,6 +45,28 @@ static void read_symbol_table(struct binary *binary)
     ranges_sort(&binary->functions);
 }
 
+static void find_frame_table(struct binary *binary, Elf *elf)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_GNU_EH_FRAME) {
+            binary->frame_table =
+                elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
+            binary->frame_table_address = segment.p_vaddr;
+        }
+}
+
+uint64_t binary_function_start(const struct binary *binary, uint64_t address)
+{
+    intptr_t start, entry;
+    const Elf_Data *table = binary->frame_table;
+    return table && frame_table_find(table->d_buf, table->d_size,
+                                     (intptr_t)(address - binary->frame_table_address), &start,
+                                     &entry)
+               ? binary->frame_table_address + (uint64_t)start
+               : address;
+}
+
 const char *binary_open(const char *path, const char *build_id, struct binary **binary)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
@@ -63,6 +88,7 @@ const char *binary_open(const char *path, const char *build_id, struct binary **
     *binary = xcalloc(1, sizeof **binary);
     (*binary)->module = module;
     read_symbol_table(*binary);
+    find_frame_table(*binary, dwfl_module_getelf(module, &bias));
     Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     (*binary)->debug_info = dwarf ? debug_info_open(dwarf, bias) : NULL;
     return NULL;

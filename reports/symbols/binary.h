@@ -4,9 +4,7 @@
 
 #include "reports/symbols/symbols.h"
 
-enum {
-    INLINE_DEPTH_MAX = 32
-};
+enum { INLINE_DEPTH_MAX = 32 };
 
 struct binary;
 
@@ -16,5 +14,8 @@ const char *binary_open(const char *path, const char *build_id, struct binary **
 /* Fills in function, file and line, as far as they are known. Returns the depth, at least 1. */
 size_t binary_describe(struct binary *binary, enum address_kind kind, uint64_t offset,
                        const char *callee, struct code_frame frames[INLINE_DEPTH_MAX]);
+
+/* Where the function around the address starts, which is known even without symbols. */
+uint64_t binary_function_start(const struct binary *binary, uint64_t address);
 
 #endif

@@ -5,9 +5,7 @@
 #include "reports/symbols/function_names.h"
 #include "reports/symbols/ranges.h"
 
-enum {
-    SCOPE_DEPTH_MAX = 64
-};
+enum { SCOPE_DEPTH_MAX = 64 };
 
 struct unit {
     Dwarf_Die die;

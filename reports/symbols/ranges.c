@@ -20,9 +20,7 @@ void ranges_sort(struct ranges *ranges)
 
 uint64_t ranges_find(const struct ranges *ranges, uint64_t address)
 {
-    enum {
-        NESTED_MAX = 8
-    };
+    enum { NESTED_MAX = 8 };
     size_t low = 0, high = ranges->list.count;
     while (low < high) {
         size_t middle = (low + high) / 2;

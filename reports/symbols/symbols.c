@@ -39,25 +39,41 @@ void symbols_search_in(const char *folders)
     search_folders = folders ? folders : "";
 }
 
+/* libfoo.so.1.2.3 and libfoo.so.1 are one library, seen with and without its link. */
+static const char *short_name(const char *file)
+{
+    const char *version = strstr(file, ".so."),
+               *minor = version ? strchr(version + strlen(".so."), '.') : NULL;
+    return minor ? intern_format("%.*s", (int)(minor - file), file) : intern(file);
+}
+
 struct symbol_module *symbols_module(const struct module_row *row)
 {
     struct symbol_module wanted = {.key = {intern(row->path), intern(row->build_id)}};
     pthread_mutex_lock(&lock);
     struct symbol_module *module = map_obtain(&modules, &wanted.key);
     if (!module->name)
-        module->name = intern(file_name_of(row->path));
+        module->name = short_name(file_name_of(row->path));
     pthread_mutex_unlock(&lock);
     return module;
+}
+
+/* The kernel's own code for reading clocks has no file. */
+static bool is_vdso(const struct symbol_module *module)
+{
+    return starts_with(module->key.path, "linux-vdso");
 }
 
 static void open_binary(struct symbol_module *module)
 {
     module->was_opened = true;
+    if (is_vdso(module))
+        return;
     module->problem = binary_open(module->key.path, module->key.build_id, &module->binary);
     char folder[PATH_MAX], path[PATH_MAX];
     for (const char *list = search_folders;
          module->problem && text_next_item(&list, folder, sizeof folder);)
-        if (path_format(path, "%s/%s", folder, module->name) &&
+        if (path_format(path, "%s/%s", folder, file_name_of(module->key.path)) &&
             !binary_open(path, module->key.build_id, &module->binary))
             module->problem = NULL;
 }
@@ -83,6 +99,13 @@ static void resolve(struct known_symbol *known)
     if (module->binary)
         depth = binary_describe(module->binary, known->key.kind, known->key.offset,
                                 known->key.callee, frames);
+    if (module->binary && !frames[depth - 1].function)
+        frames[depth - 1].function = intern_format(
+            "%s+0x%" PRIx64, module->name,
+            binary_function_start(module->binary,
+                                  known->key.offset - (known->key.kind == ADDRESS_RETURN)));
+    if (is_vdso(module))
+        frames[0].function = intern("[vdso]");
     known->is_guess = !module->binary;
     known->symbol.module = module->name;
     for (size_t i = 0; i < depth; i++)
@@ -93,10 +116,13 @@ const struct symbol *symbols_resolve(struct symbol_module *module, enum address_
                                      uint64_t offset, const char *callee)
 {
     static __thread const struct known_symbol *recent[8192];
-    static struct code_frame other = {.function = "(other)"};
-    static const struct symbol nowhere = {NULL, 1, &other};
-    if (kind == ADDRESS_NONE)
+    static __thread struct code_frame other;
+    static __thread struct symbol nowhere;
+    if (kind == ADDRESS_NONE) {
+        other.function = intern("(other)");
+        nowhere = (struct symbol){NULL, 1, &other};
         return &nowhere;
+    }
     struct symbol_key key = {module, kind, offset, kind == ADDRESS_TAIL_CALL ? callee : NULL};
     const struct known_symbol **cached =
         &recent[(offset ^ (uintptr_t)module >> 4) % COUNT_OF(recent)];

@@ -2,20 +2,9 @@
 
 #include "reports/views/tree.h"
 
-enum {
-    TIME,
-    VALUE,
-    INEXACT,
-    MISSING,
-    STATISTICS
-};
-enum {
-    KIND_COUNT,
-    KIND_REASON
-};
-enum {
-    UNIT
-};
+enum { TIME, VALUE, INEXACT, MISSING, STATISTICS };
+enum { KIND_COUNT, KIND_REASON };
+enum { UNIT };
 
 static struct fold_row *row_for(struct fold *fold, const struct profile *profile, size_t region,
                                 size_t event)

@@ -2,11 +2,7 @@
 
 #include "reports/views/tree.h"
 
-enum {
-    USEFUL,
-    MPI_UNKNOWN,
-    STATISTICS
-};
+enum { USEFUL, MPI_UNKNOWN, STATISTICS };
 
 static void add(struct fold *fold, struct profile *profile)
 {

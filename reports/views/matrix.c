@@ -1,10 +1,6 @@
 #include "reports/views/view.h"
 
-enum {
-    MESSAGES,
-    VOLUME,
-    STATISTICS
-};
+enum { MESSAGES, VOLUME, STATISTICS };
 
 static void add(struct fold *fold, struct profile *profile)
 {

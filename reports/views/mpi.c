@@ -1,19 +1,7 @@
 #include "reports/views/view.h"
 
-enum {
-    CALLS,
-    TIME,
-    SENT,
-    RECEIVED,
-    TIMED,
-    STATISTICS
-};
-enum {
-    FUNCTION,
-    CALLER,
-    LOCATION,
-    FILE_PATH
-};
+enum { CALLS, TIME, SENT, RECEIVED, TIMED, STATISTICS };
+enum { FUNCTION, CALLER, LOCATION, FILE_PATH };
 
 static void add(struct fold *fold, struct profile *profile)
 {

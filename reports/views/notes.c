@@ -3,16 +3,8 @@
 
 #include "reports/views/tree.h"
 
-enum {
-    CALLS,
-    TIME,
-    OVERHEAD,
-    STATISTICS
-};
-enum {
-    KIND_REGION,
-    KIND_NOTE
-};
+enum { CALLS, TIME, OVERHEAD, STATISTICS };
+enum { KIND_REGION, KIND_NOTE };
 
 static void add_note(struct fold *fold, const char *text)
 {
@@ -24,6 +16,8 @@ static void add(struct fold *fold, struct profile *profile)
     const struct process_row *process = profile->process;
     FOR_ROWS (note, profile->record->notes)
         add_note(fold, note->text);
+    if (process->repetition)
+        add_note(fold, "Each repetition is shown as a rank; times are summed over them.");
     if (process->flags & PROCESS_NEVER_RESUMED)
         add_note(fold, "Collection started paused and was never resumed, so nothing was measured.");
     if ((process->flags & (PROCESS_USED_MPI | PROCESS_FINALIZED)) == PROCESS_USED_MPI &&

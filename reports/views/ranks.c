@@ -1,20 +1,7 @@
 #include "reports/views/view.h"
 
-enum {
-    COLLECTED,
-    MPI,
-    MPI_UNKNOWN,
-    MPI_INIT,
-    PEAK_RSS,
-    ENDED,
-    STATISTICS
-};
-enum {
-    PROGRAM,
-    HOST,
-    CPUS,
-    IN_CALL
-};
+enum { COLLECTED, MPI, MPI_UNKNOWN, MPI_INIT, PEAK_RSS, ENDED, STATISTICS };
+enum { PROGRAM, HOST, CPUS, IN_CALL };
 
 /* The main thread's call if it is in one, or else any thread's. */
 static const char *call_in_progress(const struct record *record)

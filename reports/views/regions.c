@@ -1,14 +1,6 @@
 #include "reports/views/tree.h"
 
-enum {
-    CALLS,
-    THREADS,
-    TIME,
-    SELF,
-    MPI,
-    MPI_UNKNOWN,
-    STATISTICS
-};
+enum { CALLS, THREADS, TIME, SELF, MPI, MPI_UNKNOWN, STATISTICS };
 
 static void add(struct fold *fold, struct profile *profile)
 {

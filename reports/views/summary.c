@@ -12,23 +12,12 @@ enum {
     PAUSES,
     RESUMES,
     STARTED,
+    SAMPLED,
+    SAMPLES,
     STATISTICS
 };
-enum {
-    KIND_JOB,
-    KIND_PROGRAM,
-    KIND_FACT
-};
-enum fact {
-    RUN,
-    COMMAND,
-    JOB_ID,
-    MPI_LIBRARY,
-    CPU_MODEL,
-    OPTIONS,
-    HOST,
-    FACTS
-};
+enum { KIND_JOB, KIND_PROGRAM, KIND_FACT };
+enum fact { RUN, COMMAND, JOB_ID, MPI_LIBRARY, CPU_MODEL, OPTIONS, HOST, FACTS };
 
 static void add_times(struct fold_row *row, const struct profile *profile)
 {
@@ -47,6 +36,10 @@ static void add_times(struct fold_row *row, const struct profile *profile)
     fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     fold_add(row, PAUSES, process->pauses);
     fold_add(row, RESUMES, process->resumes);
+    fold_add(row, SAMPLED, process->sampling != SAMPLING_OFF);
+    FOR_ROWS (sample, profile->record->samples)
+        fold_add(row, SAMPLES,
+                 profile->regions.rows[sample->region].selected ? sample->samples : 0);
     fold_add(row, STARTED, process->run_started_ns);
 }
 
@@ -151,25 +144,28 @@ static void finish(struct sheet *sheet)
         struct facts facts = take_facts(&fact_rows, &next_fact, row->key.rank);
         struct efficiencies job = efficiencies_of(row);
         struct value options = fact_value(&facts, OPTIONS);
-        SHEET_ADD(sheet, &row->key, 0, integer_value(row->ranks),
-                  integer_value(sheet->coverage->ranks_expected),
-                  boolean_value(sheet->coverage->complete), seconds_value(max_of(row, ELAPSED)),
-                  seconds_value(mean_of(row, COLLECTED)), seconds_value(mean_of(row, PAUSED)),
-                  value_if(!sum_of(row, MPI_UNKNOWN), seconds_value(mean_of(row, MPI))),
-                  job.load_balance, job.communication, job.parallel,
-                  seconds_value(max_of(row, COLLECTED)),
-                  value_if(job.load_balance.type != VALUE_NULL,
-                           integer_value(row->statistics[USEFUL].max_rank)),
-                  null_value(), total_value(row, PAUSES), total_value(row, RESUMES),
-                  integer_value(facts.hosts), fact_value(&facts, RUN), fact_value(&facts, COMMAND),
-                  date_value(row->statistics[STARTED].max), fact_value(&facts, JOB_ID),
-                  fact_value(&facts, MPI_LIBRARY), fact_value(&facts, CPU_MODEL),
-                  options.type == VALUE_NULL ? text_value("") : options);
+        SHEET_ADD(
+            sheet, &row->key, 0, integer_value(row->ranks),
+            integer_value(sheet->coverage->ranks_expected),
+            boolean_value(sheet->coverage->complete), seconds_value(max_of(row, ELAPSED)),
+            seconds_value(mean_of(row, COLLECTED)), seconds_value(mean_of(row, PAUSED)),
+            value_if(!sum_of(row, MPI_UNKNOWN), seconds_value(mean_of(row, MPI))), job.load_balance,
+            job.communication, job.parallel, seconds_value(max_of(row, COLLECTED)),
+            value_if(job.load_balance.type != VALUE_NULL,
+                     integer_value(row->statistics[USEFUL].max_rank)),
+            value_if(sum_of(row, SAMPLED), total_value(row, SAMPLES)), total_value(row, PAUSES),
+            total_value(row, RESUMES), integer_value(facts.hosts), fact_value(&facts, RUN),
+            fact_value(&facts, COMMAND), date_value(row->statistics[STARTED].max),
+            fact_value(&facts, JOB_ID), fact_value(&facts, MPI_LIBRARY),
+            fact_value(&facts, CPU_MODEL), options.type == VALUE_NULL ? text_value("") : options);
     }
     free(fact_rows.rows);
     note_programs(sheet);
 }
 
 const struct view summary_view = {
-    "summary", "where the time went, and the parallel efficiency", 0, 0, STATISTICS, add, finish,
+    "summary",  "where the time went, and the parallel efficiency",
+    0,          SECTION_BIT(SECTION_SAMPLES),
+    STATISTICS, add,
+    finish,
 };

@@ -5,12 +5,7 @@
 #include "reports/views/view.h"
 
 /* What the texts of such a key are. */
-enum {
-    TREE_PATH,
-    TREE_PARENT,
-    TREE_NAME,
-    TREE_DETAIL
-};
+enum { TREE_PATH, TREE_PARENT, TREE_NAME, TREE_DETAIL };
 
 static inline struct key region_key(const struct profile_region *region)
 {

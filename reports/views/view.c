@@ -1,8 +1,8 @@
 #include "reports/views/view.h"
 
 const struct view *const views[] = {
-    &summary_view, &ranks_view,  &regions_view,  &imbalance_view,
-    &mpi_view,     &matrix_view, &counters_view, NULL,
+    &summary_view, &ranks_view,    &regions_view,  &imbalance_view, &mpi_view,
+    &matrix_view,  &counters_view, &hotspots_view, &callgraph_view, NULL,
 };
 
 void sheet_begin(struct sheet *sheet, const struct column *columns, size_t count)

@@ -5,9 +5,7 @@
 #include "reports/fold/fold.h"
 #include "reports/table.h"
 
-enum {
-    PROGRAM_BITS = 64
-};
+enum { PROGRAM_BITS = 64 };
 
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {
@@ -22,6 +20,7 @@ struct sheet {
     const struct coverage *coverage;
     const struct fold *fold;
     struct table *table;
+    bool is_shown_alone;    /* rather than as a part of the summary */
     size_t leading_columns; /* rank and thread, where the query asks for them */
     const struct column *columns;
     size_t column_count;
@@ -32,6 +31,7 @@ enum view_option {
     TAKES_BY_SITE = 1 << BY_SITE,
     TAKES_BY_SIZE = 1 << BY_SIZE,
     TAKES_BY_LINE = 1 << BY_LINE,
+    TAKES_CALLERS = 1 << BY_CALLER,
 };
 
 struct view {
@@ -44,7 +44,7 @@ struct view {
 };
 
 extern const struct view summary_view, ranks_view, regions_view, imbalance_view, mpi_view,
-    matrix_view, counters_view;
+    matrix_view, counters_view, hotspots_view, callgraph_view;
 
 /* It has no rows: its notes go with every other view. */
 extern const struct view notes_view;

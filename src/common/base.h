@@ -42,6 +42,21 @@ static inline uint64_t read_clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+static inline uint64_t read_resolution_ns(clockid_t clock)
+{
+    struct timespec resolution = {0, 0};
+    clock_getres(clock, &resolution);
+    return (uint64_t)resolution.tv_nsec;
+}
+
+/* Xorshift; the state must not be 0. */
+static inline uint64_t next_random(uint64_t *state)
+{
+    *state ^= *state << 13;
+    *state ^= *state >> 7;
+    return *state ^= *state << 17;
+}
+
 /* a - b, or 0 where two clocks disagree by a few ticks. */
 static inline uint64_t difference(uint64_t a, uint64_t b)
 {

@@ -2,9 +2,7 @@
 
 #include <sys/mman.h>
 
-enum {
-    FIRST_CAPACITY = 64 * 1024
-};
+enum { FIRST_CAPACITY = 64 * 1024 };
 
 char *buffer_reserve(struct buffer *buffer, size_t size)
 {

@@ -4,9 +4,7 @@
 
 #include "src/common/base.h"
 
-enum {
-    MESSAGE_MAX = 1024
-};
+enum { MESSAGE_MAX = 1024 };
 
 /* Prints "program: text", with control codes escaped. Keeps errno. */
 void message_print(const char *program, const char *text);

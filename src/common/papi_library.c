@@ -17,6 +17,7 @@ bool papi_is_loaded(void)
 
 #ifdef PAPI_LIBRARY
 
+#include <linux/perf_event.h>
 #include <papi.h>
 
 _Static_assert(PAPI_SUCCEEDED == PAPI_OK && PAPI_NO_SET == PAPI_NULL, "constants of papi.h");
@@ -25,13 +26,13 @@ static void *library;
 
 #define FUNCTION(name) ((__typeof__(&PAPI_##name))dlsym(library, "PAPI_" #name))
 
-enum {
-    CPU_COMPONENT = 0
-};
+enum { CPU_COMPONENT = 0 };
 
 const char *papi_load(void)
 {
     static char problem[256];
+    if (library)
+        return NULL;
     library = dlopen(PAPI_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     if (!library) {
         text_copy(problem, sizeof problem, dlerror());
@@ -143,6 +144,28 @@ bool papi_recognises(char *name, struct suggestions *suggestions)
     return strpbrk(name, ":.") && why_no_cpu_counters();
 }
 
+bool papi_encode(const char *name, struct perf_event *event)
+{
+    /* libpfm, which PAPI loads, has the tables; this is its pfm_perf_encode_arg_t. */
+    enum { USER_LEVEL = 8, FOR_PERF_EVENTS = 1 };
+    struct perf_event_attr attributes = {.size = sizeof attributes};
+    struct {
+        struct perf_event_attr *attributes;
+        char **full_name;
+        size_t size;
+        int index, cpu, flags, padding;
+    } request = {&attributes};
+    int (*encode)(const char *, int, int, void *) = dlsym(library, "pfm_get_os_event_encoding");
+    static PAPI_event_info_t info;
+    int code, component;
+    if (!encode || papi_look_up(name, &code, &component) || component != CPU_COMPONENT ||
+        FUNCTION(get_event_info)(code, &info) != PAPI_OK || (IS_PRESET(code) && info.count != 1) ||
+        encode(IS_PRESET(code) ? info.name[0] : name, USER_LEVEL, FOR_PERF_EVENTS, &request) != 0)
+        return false;
+    *event = (struct perf_event){attributes.type, attributes.config, attributes.config1, 0};
+    return true;
+}
+
 #else
 
 static const char left_out[] = "hpcprof was built without PAPI";
@@ -165,6 +188,11 @@ const char *papi_explain_refusal(int status)
 bool papi_recognises(char *name, struct suggestions *suggestions)
 {
     return true;
+}
+
+bool papi_encode(const char *name, struct perf_event *event)
+{
+    return false;
 }
 
 #endif

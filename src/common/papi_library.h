@@ -3,14 +3,10 @@
 #ifndef HPCPROF_COMMON_PAPI_LIBRARY_H
 #define HPCPROF_COMMON_PAPI_LIBRARY_H
 
+#include "src/common/perf.h"
 #include "src/common/text.h"
 
-enum {
-    PAPI_EVENTS_MAX = 32,
-    PAPI_NAME_MAX = 128,
-    PAPI_SUCCEEDED = 0,
-    PAPI_NO_SET = -1
-};
+enum { PAPI_EVENTS_MAX = 32, PAPI_NAME_MAX = 128, PAPI_SUCCEEDED = 0, PAPI_NO_SET = -1 };
 
 /* Valid once papi_load() has succeeded. */
 extern struct papi_functions {
@@ -41,5 +37,8 @@ const char *papi_explain_refusal(int status);
 /* Whether the name could be an event on some host. If so, corrects its letter case in place; if
  * not, offers the names that PAPI knows. */
 bool papi_recognises(char *name, struct suggestions *suggestions);
+
+/* The kernel's numbers for a CPU event that PAPI counts on one counter. False for any other. */
+bool papi_encode(const char *name, struct perf_event *event);
 
 #endif

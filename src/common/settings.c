@@ -1,6 +1,5 @@
 #include "src/common/settings.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #define AT(field) offsetof(struct settings, field)
@@ -24,63 +23,65 @@ const struct option_spec settings_options[] = {
      "also record the ITT tasks and frames of libomp and TBB"},
     {"events", NULL, OPTION_LIST, AT(events), "LIST",
      "PAPI events, read exactly at every region boundary"},
+    {"sampling-interval", NULL, OPTION_NUMBER, AT(sampling_interval_ms), "MS",
+     "a fixed interval between samples; default: adaptive", 0.01, 1000},
+    {"sample-event", NULL, OPTION_TEXT, AT(sample_event), "NAME[@PERIOD]",
+     "sample on a counter's overflow instead of CPU time"},
+    {"finalization-mode", NULL, OPTION_CHOICE, AT(finalization_mode), "full",
+     "accepted for VTune's sake; no sample is ever left out"},
+    {"repeat", NULL, OPTION_INTEGER, AT(repeat), "N",
+     "run a program without MPI N times into one result", 1, 100000},
     {"help", "h", OPTION_FLAG, AT(help), NULL, "print this text"},
     {"version", NULL, OPTION_FLAG, AT(version), NULL, "print the version"},
     {0},
 };
 
-enum {
-    VARIABLE_MAX = 64
-};
+#define ENV_SETTINGS "HPCPROF_SETTINGS"
 
-static void name_variable(char variable[VARIABLE_MAX], const struct option_spec *spec)
-{
-    snprintf(variable, VARIABLE_MAX, "HPCPROF_OPTION_%s", spec->name);
-    for (char *letter = variable; *letter; letter++)
-        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
-}
+enum { VARIABLE_MAX = 64 };
 
 static bool holds_text(const struct option_spec *spec)
 {
     return spec->type == OPTION_TEXT || spec->type == OPTION_LIST;
 }
 
-static size_t value_size(const struct option_spec *spec)
+static void name_variable(char variable[VARIABLE_MAX], const struct option_spec *spec)
 {
-    return spec->type == OPTION_FLAG     ? sizeof(bool)
-           : spec->type == OPTION_CHOICE ? sizeof(int)
-                                         : sizeof(uint64_t);
+    snprintf(variable, VARIABLE_MAX, ENV_SETTINGS "_%zu", (size_t)(spec - settings_options));
 }
 
-/* Values other than text travel as their bits, which no locale can misread. */
+/* The struct travels as its bytes, which no locale can misread, and each text by itself. */
 void settings_export(const struct settings *settings)
 {
+    char bytes[2 * sizeof *settings + 1], variable[VARIABLE_MAX];
+    for (size_t i = 0; i < sizeof *settings; i++)
+        snprintf(bytes + 2 * i, 3, "%02x", ((const unsigned char *)settings)[i]);
+    setenv(ENV_SETTINGS, bytes, 1);
     for (const struct option_spec *spec = settings_options; spec->name; spec++) {
-        const void *value = (const char *)settings + spec->offset;
-        char variable[VARIABLE_MAX], digits[32];
-        unsigned long long bits = 0;
-        memcpy(&bits, value, value_size(spec));
-        snprintf(digits, sizeof digits, "%llx", bits);
+        const char *text =
+            holds_text(spec) ? *(const char *const *)((const char *)settings + spec->offset) : NULL;
         name_variable(variable, spec);
-        if (bits)
-            setenv(variable, holds_text(spec) ? *(const char *const *)value : digits, 1);
+        if (text)
+            setenv(variable, text, 1);
         else
             unsetenv(variable);
     }
 }
 
-void settings_import(struct settings *settings)
+bool settings_import(struct settings *settings)
 {
+    const char *bytes = getenv(ENV_SETTINGS);
+    if (!bytes || strlen(bytes) != 2 * sizeof *settings)
+        return false;
+    for (size_t i = 0; i < sizeof *settings; i++)
+        ((unsigned char *)settings)[i] =
+            (unsigned char)strtoul((char[]){bytes[2 * i], bytes[2 * i + 1], 0}, NULL, 16);
     for (const struct option_spec *spec = settings_options; spec->name; spec++) {
-        void *value = (char *)settings + spec->offset;
         char variable[VARIABLE_MAX];
         name_variable(variable, spec);
         const char *text = getenv(variable);
-        if (text && holds_text(spec)) {
-            *(const char **)value = strdup(text);
-        } else if (text) {
-            unsigned long long bits = strtoull(text, NULL, 16);
-            memcpy(value, &bits, value_size(spec));
-        }
+        if (holds_text(spec))
+            *(const char **)((char *)settings + spec->offset) = text ? strdup(text) : NULL;
     }
+    return settings->result_dir != NULL;
 }

@@ -3,6 +3,7 @@
 #define HPCPROF_COMMON_SETTINGS_H
 
 #include "src/common/options.h"
+#include "src/common/perf.h"
 
 enum collect {
     COLLECT_HPC_PERFORMANCE,
@@ -27,11 +28,19 @@ struct settings {
     int pcontrol;
     bool runtime_domains;
     const char *events;
+    double sampling_interval_ms;
+    const char *sample_event;
+    int finalization_mode;
+    long repeat;
     bool help, version;
+
+    struct perf_event
+        sample_on; /* sample_event as the launcher resolved it; a period of 0 adapts */
 };
 
 /* What the launcher tells the runtime besides the options. */
 #define ENV_LAUNCHED_PID "HPCPROF_LAUNCHED_PID"
+#define ENV_REPETITION "HPCPROF_REPETITION"
 #define ENV_JOB_KEY "HPCPROF_JOB_KEY"
 #define ENV_TYPED_OPTIONS "HPCPROF_TYPED_OPTIONS"
 
@@ -39,7 +48,8 @@ extern const struct option_spec settings_options[];
 
 /* Puts every option into the environment, replacing those of an outer hpcprof. */
 void settings_export(const struct settings *settings);
-/* Reads them back. The texts are copies: a program may overwrite its environment. */
-void settings_import(struct settings *settings);
+/* Reads them back; false if they are not there. The texts are copies: a program may overwrite its
+ * environment. */
+bool settings_import(struct settings *settings);
 
 #endif

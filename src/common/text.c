@@ -59,9 +59,7 @@ size_t text_printable_length(const char *text)
 
 void text_escape(char *target, size_t size, const char *source)
 {
-    enum {
-        LONGEST = 4
-    };
+    enum { LONGEST = 4 };
     size_t used = 0;
     while (*source && used + LONGEST < size) {
         size_t length = text_printable_length(source);

@@ -210,6 +210,23 @@ static const char *check_regions(struct reader *reader, const struct record *rec
     return NULL;
 }
 
+static const char *check_frames(struct reader *reader, const struct record *record)
+{
+    uint16_t *depths = make_room(&reader->depths, record->frames.count * sizeof *depths);
+    if (!depths)
+        return no_memory;
+    for (size_t i = 0; i < record->frames.count; i++) {
+        size_t parent = record->frames.rows[i].parent;
+        if (parent > i)
+            return damaged;
+        depths[i] = parent == i ? 0 : depths[parent] + 1;
+        if (depths[i] > LIMIT_STACK_DEPTH ||
+            strlen(record->frames.rows[i].label) > LIMIT_NAME_BYTES)
+            return "holds a call path past the limits of 256 levels and 1024 bytes a label";
+    }
+    return NULL;
+}
+
 const char *reader_decode(struct reader *reader, const char *bytes, size_t size, uint32_t wanted,
                           struct record *record)
 {
@@ -240,5 +257,6 @@ const char *reader_decode(struct reader *reader, const char *bytes, size_t size,
     for (int section = 0; section < SECTION_COUNT; section++)
         if (!references_hold(record, section))
             return damaged;
-    return check_regions(reader, record);
+    problem = check_regions(reader, record);
+    return problem ? problem : check_frames(reader, record);
 }

@@ -11,6 +11,7 @@
 enum {
     LIMIT_RANKS = 1 << 24,
     LIMIT_REGION_DEPTH = 256,
+    LIMIT_STACK_DEPTH = 256,
     LIMIT_NAME_BYTES = 1024,
     LIMIT_SECTION_BYTES = 1 << 28, /* of one table, encoded or decoded */
     LIMIT_RECORD_BYTES = 1 << 30,
@@ -34,6 +35,14 @@ enum process_end {
     ENDED_ABORT,
 };
 
+enum sampling {
+    SAMPLING_OFF,
+    SAMPLING_CLOCK, /* a perf event on CPU time */
+    SAMPLING_TIMER, /* the kernel's tick, where perf events are denied */
+    SAMPLING_CYCLES,
+    SAMPLING_EVENT, /* another counter: samples carry no time */
+};
+
 struct process_row {
     uint64_t run_id, run_started_ns;
     uint64_t rank, ranks_expected;
@@ -42,6 +51,9 @@ struct process_row {
     uint64_t elapsed_ns; /* the measured span, pauses included */
     uint64_t mpi_init_ns, cpu_ns, peak_rss_bytes;
     uint64_t pauses, resumes;
+    uint64_t sampling, samples_dropped;
+    uint64_t repetition; /* from 1, under --repeat */
+    const char *sample_event;
     const char *run_name, *job_id, *host, *cpus, *cpu_model;
     const char *program, *command, *options, *mpi_library;
 };
@@ -86,10 +98,7 @@ enum address_kind {
 
 /* Size class 0 holds calls that move no message; class 1 empty messages; class n > 1 those of at
  * most 2^(n-2) bytes. */
-enum {
-    SIZE_CLASS_NONE = 0,
-    SIZE_CLASSES = 65
-};
+enum { SIZE_CLASS_NONE = 0, SIZE_CLASSES = 65 };
 
 /* One function, called from one place, within one region. */
 struct site_row {
@@ -126,6 +135,22 @@ struct count_row {
     uint64_t region, event, value, exact;
 };
 
+#define KERNEL_LABEL "[kernel]"
+#define UNSAMPLED_LABEL "[unsampled]"
+
+/* A node of a thread's call tree: code, or else a label. A parent comes before its children; a
+ * root is its own parent. */
+struct frame_row {
+    uint64_t parent;
+    uint64_t address_kind, module, offset;
+    const char *label;
+};
+
+struct sample_row {
+    uint64_t region, frame;
+    uint64_t samples, time_ns, events;
+};
+
 /* Only in a merged file's last record. Code that was inlined has one row for each level, the
  * innermost first. */
 struct symbol_row {
@@ -150,6 +175,8 @@ enum section {
     SECTION_PEERS,
     SECTION_EVENTS,
     SECTION_COUNTS,
+    SECTION_FRAMES,
+    SECTION_SAMPLES,
     SECTION_SYMBOLS,
     SECTION_MERGE,
     SECTION_COUNT,
@@ -178,6 +205,8 @@ struct record {
             ROWS_OF(struct peer_row) peers;
             ROWS_OF(struct event_row) events;
             ROWS_OF(struct count_row) counts;
+            ROWS_OF(struct frame_row) frames;
+            ROWS_OF(struct sample_row) samples;
             ROWS_OF(struct symbol_row) symbols;
             ROWS_OF(struct merge_row) merge;
         };

@@ -16,7 +16,8 @@ static const struct field process_fields[] = {
     FIELD(flags), BELOW(ended, ENDED_ABORT + 1), FIELD(elapsed_ns), FIELD(mpi_init_ns),
     FIELD(cpu_ns), FIELD(peak_rss_bytes), FIELD(pauses), FIELD(resumes), FIELD(run_name),
     FIELD(job_id), FIELD(host), FIELD(cpus), FIELD(cpu_model), FIELD(program), FIELD(command),
-    FIELD(options), FIELD(mpi_library),
+    FIELD(options), FIELD(mpi_library), BELOW(sampling, SAMPLING_EVENT + 1),
+    FIELD(samples_dropped), FIELD(sample_event), FIELD(repetition),
 };
 #undef ROW
 
@@ -76,6 +77,20 @@ static const struct field count_fields[] = {
 };
 #undef ROW
 
+#define ROW frame_row
+static const struct field frame_fields[] = {
+    ROW_IN(parent, SECTION_FRAMES), BELOW(address_kind, ADDRESS_EXACT + 1),
+    ROW_IN(module, SECTION_MODULES), FIELD(offset), FIELD(label),
+};
+#undef ROW
+
+#define ROW sample_row
+static const struct field sample_fields[] = {
+    ROW_IN(region, SECTION_REGIONS), ROW_IN(frame, SECTION_FRAMES), FIELD(samples), FIELD(time_ns),
+    FIELD(events),
+};
+#undef ROW
+
 #define ROW symbol_row
 static const struct field symbol_fields[] = {
     ROW_IN(module, SECTION_MODULES), BELOW(address_kind, ADDRESS_EXACT + 1), FIELD(offset),
@@ -98,6 +113,8 @@ const struct schema schemas[SECTION_COUNT] = {
     [SECTION_PEERS] = SCHEMA("PEER", peer),
     [SECTION_EVENTS] = SCHEMA("EVNT", event),
     [SECTION_COUNTS] = SCHEMA("CNTS", count),
+    [SECTION_FRAMES] = SCHEMA("FRAM", frame),
+    [SECTION_SAMPLES] = SCHEMA("SMPL", sample),
     [SECTION_SYMBOLS] = SCHEMA("SYMB", symbol),
     [SECTION_MERGE] = SCHEMA("MERG", merge),
 };

@@ -3,10 +3,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for a context in our own memory */
 #include <zstd.h>
 
-enum {
-    COMPRESSION_LEVEL = 1,
-    NUMBER_MAX_BYTES = 10
-};
+enum { COMPRESSION_LEVEL = 1, NUMBER_MAX_BYTES = 10 };
 
 void writer_add_header(struct buffer *out, enum file_kind kind)
 {

@@ -305,9 +305,7 @@ static void itt_resume(void)
         switch_lift(HOLD_PROGRAM);
 }
 
-enum {
-    SCOPE_HOST = 1
-};
+enum { SCOPE_HOST = 1 };
 
 static void pause_scoped(int scope)
 {

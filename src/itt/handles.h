@@ -7,9 +7,7 @@
 #include "src/runtime/base/names.h"
 
 /* The number of a domain that is not recorded. */
-enum {
-    DOMAIN_HIDDEN = NAMES_MAX
-};
+enum { DOMAIN_HIDDEN = NAMES_MAX };
 
 __itt_domain *handles_create_domain(const char *name);
 __itt_string_handle *handles_create_string(const char *name);

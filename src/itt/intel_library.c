@@ -23,9 +23,7 @@ struct api_state {
     char *entries;
 };
 
-enum {
-    OLDEST_LAYOUT = 20101001
-};
+enum { OLDEST_LAYOUT = 20101001 };
 
 EXPORTED void __itt_api_init(struct api_state *state, int groups);
 

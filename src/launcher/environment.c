@@ -83,7 +83,7 @@ void environment_prepare(struct settings settings, char **typed, char **typed_en
     run_slot_export(&slot);
     snprintf(pid, sizeof pid, "%d", getpid());
     setenv(ENV_LAUNCHED_PID, pid, 1);
-    setenv(ENV_JOB_KEY, job.key, 1);
+    setenv(ENV_JOB_KEY, settings.repeat ? "" : job.key, 1);
     export_typed(typed, typed_end);
     preload(runtime);
 }

@@ -8,6 +8,7 @@
 #include "src/launcher/event_check.h"
 #include "src/launcher/program.h"
 #include "src/launcher/refusal.h"
+#include "src/launcher/repeat.h"
 
 static void print_help(void)
 {
@@ -19,9 +20,7 @@ static void print_help(void)
 
 static void check_run_name(const char *name)
 {
-    enum {
-        ROOM_FOR_SUFFIX = 8
-    };
+    enum { ROOM_FOR_SUFFIX = 8 };
     if (name && (strchr(name, '/') || *name == '.' || strlen(name) > NAME_MAX - ROOM_FOR_SUFFIX))
         refuse(EXIT_USAGE,
                "--name takes one folder name of at most %d bytes, with no '/' and no leading '.'; "
@@ -65,6 +64,11 @@ int main(int argc, char **argv)
     check_run_name(settings.name);
     if (settings.events)
         settings.events = event_check(settings.events);
+    if (settings.sample_event)
+        settings.sample_on = event_check_for_sampling(settings.sample_event);
+    if (settings.repeat && job.size > 1)
+        refuse(EXIT_USAGE,
+               "--repeat is for a program without MPI; start hpcprof without a launcher");
     if (!*command)
         refuse(EXIT_USAGE, "no program given; usage: mpirun -n N hpcprof [options] program");
     if (program_is_mpi_launcher(*command))
@@ -78,7 +82,9 @@ int main(int argc, char **argv)
     if (unreachable)
         warn("'%s' %s, so nothing can be measured; running it without profiling", *command,
              unreachable);
-    else
+    if (settings.repeat)
+        repeat_in_children(&settings, argv + 1, options_end, !unreachable);
+    else if (!unreachable)
         environment_prepare(settings, argv + 1, options_end);
     execvp(path, command);
     refuse_to_run(*command, errno);

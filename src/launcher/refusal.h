@@ -4,11 +4,7 @@
 
 #include "src/common/job.h"
 
-enum {
-    EXIT_USAGE = 2,
-    EXIT_NOT_RUNNABLE = 126,
-    EXIT_NOT_FOUND = 127
-};
+enum { EXIT_USAGE = 2, EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127 };
 
 extern struct job job;
 

@@ -1,4 +1,5 @@
-/* The C library functions that we stand in front of, to learn of new threads and sudden exits. */
+/* The C library functions that we stand in front of, to learn of new threads, closed libraries and
+ * sudden exits. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -6,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/runtime/base/modules.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/process.h"
 #include "src/runtime/thread.h"
@@ -37,6 +39,15 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     int status = NEXT(pthread_create)(handle, attributes, run_attached, start);
     if (status != 0)
         free(start);
+    return status;
+}
+
+/* What is loaded next may take the same addresses. dlopen needs no wrapper, and would look for
+ * libraries along our run path and not the caller's if it had one. */
+EXPORTED int dlclose(void *library)
+{
+    int status = NEXT(dlclose)(library);
+    __atomic_fetch_add(&module_unloads, 1, __ATOMIC_RELEASE);
     return status;
 }
 

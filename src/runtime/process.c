@@ -12,6 +12,7 @@
 #include "src/runtime/output/host.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/regions/filter.h"
+#include "src/runtime/sampler/sampler.h"
 #include "src/runtime/span.h"
 #include "src/runtime/switch.h"
 #include "src/runtime/thread.h"
@@ -27,20 +28,22 @@ static void stand_down_in_child(void)
 {
     profiled = false;
     thread_abandon();
+    sampler_abandon();
 }
 
 static void start(void)
 {
-    if (!output_start(&facts))
+    if (!settings_import(&settings) || !output_start(&facts))
         return;
-    settings_import(&settings);
     host_describe_process(&facts);
     pthread_atfork(NULL, NULL, stand_down_in_child);
     threads_start();
     clock_start();
     polling_start();
-    if (!host_is_script_runner())
+    if (!host_is_script_runner()) {
         counters_start();
+        sampler_start();
+    }
     switch_start(settings.start_paused ? HOLD_PROGRAM : 0);
     profiled = true;
 }
@@ -168,6 +171,7 @@ void process_describe(struct process_row *row)
     row->cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     row->peak_rss_bytes = host_peak_rss();
     row->cpu_model = host_cpu_model();
+    sampler_describe(row);
     row->pauses = history.pauses;
     row->resumes = history.resumes;
     if (history.holds_used & ~HOLD_LIFECYCLE || filter_is_on())

@@ -1,6 +1,7 @@
 #include "src/runtime/span.h"
 
 #include "src/runtime/counters/process_totals.h"
+#include "src/runtime/sampler/sampler.h"
 
 struct edge {
     uint64_t wall;
@@ -31,6 +32,7 @@ void span_begin(struct thread *main_thread)
     first = read_edge(main_thread);
     counters_reset_root(main_thread);
     process_totals_reset();
+    sampler_restart(main_thread);
 }
 
 void span_end(struct thread *main_thread)
@@ -43,6 +45,7 @@ void span_end(struct thread *main_thread)
     if (main_thread == thread_current)
         counters_freeze_root(main_thread);
     process_totals_freeze();
+    sampler_end_span();
 }
 
 uint64_t span_elapsed(void)

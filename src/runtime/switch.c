@@ -2,6 +2,7 @@
 
 #include "src/runtime/base/clock.h"
 #include "src/runtime/counters/process_totals.h"
+#include "src/runtime/sampler/sampler.h"
 #include "src/runtime/thread.h"
 
 static struct lock lock;
@@ -24,6 +25,8 @@ static void flip(bool standing)
     clock_set_standing(standing);
     if (thread)
         counters_follow_flip(thread);
+    if (!standing)
+        sampler_wake();
 }
 
 static void change(enum hold hold, bool held)

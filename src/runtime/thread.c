@@ -8,11 +8,11 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
+#include "src/runtime/sampler/sampler.h"
+#include "src/runtime/signals.h"
 
 /* Past this many, a new thread continues the tables of one that has exited. */
-enum {
-    THREADS_KEPT_APART = 256
-};
+enum { THREADS_KEPT_APART = 256 };
 
 static struct thread unattached = {.attention = 1, .region = &region_none};
 
@@ -28,10 +28,14 @@ static void detach(void *tables)
     struct thread *thread = tables;
     if (thread != thread_current)
         return;
+    thread_enter_profiler(thread);
     regions_close_all(thread);
+    sampler_detach(thread);
+    signals_detach(thread);
     counters_detach(thread);
     thread->call_frame = 0;
     thread_current = &unattached;
+    thread_leave_profiler(thread);
     PUBLISH(thread->tid, 0);
 }
 
@@ -98,6 +102,8 @@ struct thread *thread_attach(void)
         pthread_setspecific(exit_key, thread);
         counters_attach(thread);
         regions_open_root(thread);
+        signals_attach(thread);
+        sampler_attach(thread);
         thread_current = thread;
         process_thread_attached(thread);
     }

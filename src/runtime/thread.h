@@ -27,6 +27,9 @@ struct thread {
     struct buffer scratch;
     struct arena arena;
     struct thread_counters counters;
+    struct sampler *sampler;
+    void *handler_stack;
+    unsigned in_profiler; /* a sample that lands now is dropped */
 
     struct thread *next;
     uint32_t number;
@@ -49,6 +52,18 @@ struct thread *thread_attach(void);
 
 /* The calling thread's tables if it has any already, else NULL. */
 struct thread *thread_if_attached(void);
+
+static inline void thread_enter_profiler(struct thread *thread)
+{
+    thread->in_profiler++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void thread_leave_profiler(struct thread *thread)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->in_profiler--;
+}
 
 /* Stops measuring the calling thread for good; for a forked child. */
 void thread_abandon(void);

@@ -5,9 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum {
-    BATCHES = 300
-};
+enum { BATCHES = 300 };
 
 static inline double now_ns(void)
 {

@@ -5,10 +5,7 @@
 
 #include "batch.h"
 
-enum {
-    MANY = 64,
-    THREADS = 4
-};
+enum { MANY = 64, THREADS = 4 };
 
 static __thread MPI_Comm comm;
 static __thread double in[MANY], out[MANY];

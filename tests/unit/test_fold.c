@@ -1,11 +1,7 @@
 #include "reports/fold/fold.h"
 #include "tests/unit/unit.h"
 
-enum {
-    RANKS = 40,
-    KEYS = 7,
-    PARTS = 5
-};
+enum { RANKS = 40, KEYS = 7, PARTS = 5 };
 
 static uint64_t amounts[RANKS][KEYS]; /* 0 where the rank lacks the key */
 

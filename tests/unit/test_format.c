@@ -5,9 +5,7 @@
 #include "src/format/writer.h"
 #include "tests/unit/unit.h"
 
-enum {
-    ROWS_MAX = 12
-};
+enum { ROWS_MAX = 12 };
 
 static uint64_t random_number(const struct field *field, const struct record *record)
 {

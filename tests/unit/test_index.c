@@ -3,9 +3,7 @@
 #include "src/runtime/base/index.h"
 #include "tests/unit/unit.h"
 
-enum {
-    KEYS = 100000
-};
+enum { KEYS = 100000 };
 
 static struct index *shared = &index_empty;
 static uint64_t published;

@@ -5,11 +5,7 @@
 
 #include "src/runtime/base/sharing.h"
 
-enum {
-    CHUNK_BYTES = 256 * 1024,
-    ALIGNMENT = 16,
-    CACHE_LINE = 64
-};
+enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16, CACHE_LINE = 64 };
 
 static bool ran_out;
 

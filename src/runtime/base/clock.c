@@ -19,10 +19,7 @@ static uint64_t ns_per_tick_q32; /* fixed point */
 static bool cycles_are_steady(void)
 {
 #if defined(__x86_64__)
-    enum {
-        POWER_MANAGEMENT_LEAF = 0x80000007U,
-        INVARIANT_TSC = 1 << 8
-    };
+    enum { POWER_MANAGEMENT_LEAF = 0x80000007U, INVARIANT_TSC = 1 << 8 };
     char source[32];
     file_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                    sizeof source);
@@ -68,10 +65,7 @@ void clock_calibrate(void)
 
 void clock_start(void)
 {
-    enum {
-        BATCH = 32,
-        ROUGH_CALIBRATION_NS = 10000
-    };
+    enum { BATCH = 32, ROUGH_CALIBRATION_NS = 10000 };
     uint64_t source = cycles_are_steady() ? 0 : CLOCK_FROM_KERNEL;
     clock_word = source;
     first = read_both_clocks();

@@ -13,3 +13,16 @@ bool descriptors_are_plentiful(void)
     close(lowest_free);
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)lowest_free < limit.rlim_cur / 4;
 }
+
+int descriptors_move_aside(int descriptor)
+{
+    enum { USUAL_START = 512 };
+    struct rlimit limit = {0, 0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, (int)SMALLER(limit.rlim_cur / 2, USUAL_START));
+    close(descriptor);
+    if (moved < 0 || (rlim_t)moved < limit.rlim_cur / 8 * 5)
+        return moved;
+    close(moved);
+    return -1;
+}

@@ -7,4 +7,8 @@
 /* Whether we can take another and still leave most of the limit to the program. */
 bool descriptors_are_plentiful(void);
 
+/* Moves a descriptor of ours above the low numbers that programs count on. Returns the new number,
+ * or -1, with the descriptor closed, if that would leave the program too few. */
+int descriptors_move_aside(int descriptor);
+
 #endif

@@ -2,10 +2,7 @@
 
 __extension__ struct index index_empty = {.entries = {{0, 0}}};
 
-enum {
-    FIRST_CAPACITY = 8,
-    SPARSE_UP_TO = 8192
-};
+enum { FIRST_CAPACITY = 8, SPARSE_UP_TO = 8192 };
 
 static size_t capacity_of(const struct index *index)
 {

@@ -7,13 +7,12 @@
 
 #include "src/common/text.h"
 #include "src/runtime/base/arena.h"
-#include "src/runtime/base/sharing.h"
+#include "src/runtime/base/mappings.h"
 
-enum {
-    BUILD_ID_MAX_BYTES = 64
-};
+enum { BUILD_ID_MAX_BYTES = 64 };
 
 struct module *modules;
+uint64_t module_unloads;
 
 static struct lock lock;
 static struct arena arena;
@@ -66,24 +65,62 @@ static const char *copy_path(const struct dl_phdr_info *info, const struct modul
                       : arena_copy(&arena, info->dlpi_name, strlen(info->dlpi_name));
 }
 
+static bool is_binding(const char *path)
+{
+    static const char *const libraries[] = {
+        "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpichf90",
+        "libmpichcxx",  "libfmpich",     "libmpifort", "libmpicxx",
+    };
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (starts_with(file_name_of(path), libraries[i]))
+            return true;
+    return false;
+}
+
+/* The ELF header, the segment table and, as linkers lay them out, the build id. */
+static uint64_t identify(uintptr_t start, size_t size)
+{
+    uint64_t identity = 0;
+    for (size_t i = 0; i < size / sizeof identity; i++)
+        identity = (identity ^ identity >> 29 ^ ((const uint64_t *)start)[i]) *
+                   UINT64_C(0x9e3779b97f4a7c15);
+    return identity;
+}
+
+static void measure(const struct dl_phdr_info *info, struct module *module)
+{
+    enum { HEADER_BYTES = 1024 };
+    *module = (struct module){.bias = info->dlpi_addr, .start = UINTPTR_MAX};
+    FOR_SEGMENTS (segment, info) {
+        uintptr_t start = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module->frame_table = (const void *)start;
+        if (segment->p_type == PT_LOAD && start < module->start) {
+            module->start = start;
+            module->header_size = (segment->p_flags & (PF_R | PF_W)) == PF_R
+                                      ? SMALLER(segment->p_filesz, HEADER_BYTES)
+                                      : 0;
+        }
+        if (segment->p_type == PT_LOAD)
+            module->end = LARGER(module->end, start + segment->p_memsz);
+    }
+    module->identity = identify(module->start, module->header_size);
+}
+
 static const struct module *remember(const struct dl_phdr_info *info)
 {
-    struct module found = {.bias = info->dlpi_addr, .start = UINTPTR_MAX};
-    char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";
-    FOR_SEGMENTS (segment, info) {
-        if (segment->p_type == PT_NOTE)
-            read_build_id(info, segment, build_id);
-        if (segment->p_type != PT_LOAD)
-            continue;
-        found.start = SMALLER(found.start, found.bias + segment->p_vaddr);
-        found.end = LARGER(found.end, found.bias + segment->p_vaddr + segment->p_memsz);
-    }
-    found.is_executable = !info->dlpi_name[0];
-    found.identity = hash_bytes(hash_text(info->dlpi_name), build_id, strlen(build_id));
+    struct module found;
+    measure(info, &found);
     FOR_LIST (module, modules)
-        if (module->bias == found.bias && module->identity == found.identity)
+        if (module->start == found.start && module->identity == found.identity)
             return module;
 
+    char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";
+    FOR_SEGMENTS (segment, info)
+        if (segment->p_type == PT_NOTE)
+            read_build_id(info, segment, build_id);
+    found.is_executable = !info->dlpi_name[0];
+    found.is_binding = is_binding(info->dlpi_name);
     found.number = modules ? modules->number + 1 : 1;
     found.path = copy_path(info, &found);
     found.build_id = arena_copy(&arena, build_id, strlen(build_id));
@@ -93,6 +130,63 @@ static const struct module *remember(const struct dl_phdr_info *info)
     *module = found;
     LIST_PUSH(modules, module);
     return module;
+}
+
+static int remember_each(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    lock_take(&lock);
+    remember(info);
+    lock_release(&lock);
+    return 0;
+}
+
+void modules_refresh(void)
+{
+    dl_iterate_phdr(remember_each, NULL);
+}
+
+/* Describes the module as the loader would, from its ELF header in memory. */
+static const struct module *remember_mapped(const struct mapping *mapping)
+{
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)mapping->file_start;
+    if (!mapping_is_readable(mapping->file_start) ||
+        memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > 4096)
+        return NULL;
+    struct dl_phdr_info info = {0, mapping->path,
+                                (const ElfW(Phdr) *)(mapping->file_start + header->e_phoff),
+                                header->e_phnum};
+    FOR_SEGMENTS (segment, &info)
+        if (segment->p_type == PT_LOAD && segment->p_offset == 0)
+            info.dlpi_addr = mapping->file_start - segment->p_vaddr;
+    FOR_SEGMENTS (segment, &info)
+        if ((segment->p_type == PT_NOTE || segment->p_type == PT_GNU_EH_FRAME) &&
+            !mapping_is_readable(info.dlpi_addr + segment->p_vaddr))
+            return NULL;
+    return remember(&info);
+}
+
+const struct module *module_at_in_handler(uintptr_t address, bool *is_settled)
+{
+    *is_settled = true;
+    FOR_LIST (module, modules)
+        if (address >= module->start && address < module->end &&
+            mapping_is_readable(module->start) &&
+            identify(module->start, module->header_size) == module->identity)
+            return module;
+    if (!mapping_is_readable(address) || !(*is_settled = lock_try(&lock)))
+        return NULL;
+    /* Generated code belongs to no module; remembering the last such place spares a search. */
+    static struct mapping last;
+    static uint64_t unloads_then;
+    const struct module *module = NULL;
+    bool is_generated = !last.file_start && address >= last.start && address < last.end &&
+                        unloads_then == PEEK(module_unloads);
+    unloads_then = PEEK(module_unloads);
+    if (!is_generated && mapping_find(address, &last) && last.file_start)
+        module = remember_mapped(&last);
+    lock_release(&lock);
+    return module && address >= module->start && address < module->end ? module : NULL;
 }
 
 struct search {
@@ -124,6 +218,7 @@ const struct module *module_at(uintptr_t address)
 struct code_address module_locate(uintptr_t address, enum address_kind kind)
 {
     const struct module *module = module_at(address - (kind == ADDRESS_RETURN));
+    module_use(module);
     return module ? (struct code_address){module, address - module->bias, kind}
                   : (struct code_address){NULL, 0, ADDRESS_NONE};
 }

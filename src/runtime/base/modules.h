@@ -6,13 +6,17 @@
 #include <limits.h>
 
 #include "src/format/record.h"
+#include "src/runtime/base/sharing.h"
 
 struct module {
     struct module *next;
-    uint32_t number; /* from 1; 0 stands for no module */
-    bool is_executable;
+    uint32_t number;                /* from 1; 0 stands for no module */
+    bool is_executable, is_binding; /* the latter: MPI's Fortran or C++ interface */
+    bool is_used;                   /* something refers to it */
     uintptr_t bias;
-    uintptr_t start, end; /* of all its segments */
+    uintptr_t start, end;    /* of all its segments */
+    const void *frame_table; /* .eh_frame_hdr, or NULL */
+    size_t header_size;      /* of its first bytes, which tell it from a later occupant */
     uint64_t identity;
     const char *path, *build_id;
 };
@@ -25,6 +29,22 @@ struct code_address {
 
 /* Every module that has been asked for, even if closed since. */
 extern struct module *modules;
+
+/* Changes whenever an address may have come to mean something else. */
+extern uint64_t module_unloads;
+
+/* Remembers all that are loaded now, so that a signal handler finds them quickly. */
+void modules_refresh(void);
+
+/* The module that holds the address, or NULL, without waiting for any lock. The answer is settled
+ * unless another thread was in the way. */
+const struct module *module_at_in_handler(uintptr_t address, bool *is_settled);
+
+static inline void module_use(const struct module *module)
+{
+    if (module)
+        POKE(((struct module *)module)->is_used, true);
+}
 
 /* The module that holds the address, or NULL. Takes the loader's lock. */
 const struct module *module_at(uintptr_t address);

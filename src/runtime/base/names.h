@@ -5,12 +5,7 @@
 #include "src/common/base.h"
 
 /* Numbers start at 1. These three always exist. */
-enum {
-    NAME_OTHER = 1,
-    NAME_EMPTY,
-    NAME_UNNAMED,
-    NAMES_MAX = 1 << 17
-};
+enum { NAME_OTHER = 1, NAME_EMPTY, NAME_UNNAMED, NAMES_MAX = 1 << 17 };
 
 /* Longer names are cut to the format's limit; past NAMES_MAX, new ones become NAME_OTHER. */
 uint32_t name_intern(const char *text, size_t length);

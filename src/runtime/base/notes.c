@@ -6,10 +6,7 @@
 
 #include "src/common/text.h"
 
-enum {
-    NOTES_MAX = 64,
-    NOTE_BYTES = 400
-};
+enum { NOTES_MAX = 64, NOTE_BYTES = 400 };
 
 static struct lock lock;
 static char texts[NOTES_MAX][NOTE_BYTES];

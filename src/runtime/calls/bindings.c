@@ -3,22 +3,7 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
-enum {
-    LEVELS_MAX = 8,
-    FRAME_MAX_BYTES = 4096
-};
-
-bool bindings_own(const struct module *module)
-{
-    static const char *const libraries[] = {
-        "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpichf90",
-        "libmpichcxx",  "libfmpich",     "libmpifort", "libmpicxx",
-    };
-    for (size_t i = 0; module && i < COUNT_OF(libraries); i++)
-        if (starts_with(file_name_of(module->path), libraries[i]))
-            return true;
-    return false;
-}
+enum { LEVELS_MAX = 8, FRAME_MAX_BYTES = 4096 };
 
 /* Return addresses from the wrapper's upwards, each with the stack position of its call. */
 struct walk {

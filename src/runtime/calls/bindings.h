@@ -7,12 +7,12 @@
 #include "src/runtime/regions/regions.h"
 
 /* Values of thread->binding_frames other than a distance. */
-enum {
-    FRAME_OF_USER = 1,
-    FRAME_OF_VARYING_SIZE = 2
-};
+enum { FRAME_OF_USER = 1, FRAME_OF_VARYING_SIZE = 2 };
 
-bool bindings_own(const struct module *module);
+static inline bool bindings_own(const struct module *module)
+{
+    return module && module->is_binding;
+}
 
 /* Steps over the binding frames whose size is known, to a site that the region knows; or NULL. A
  * wrong guess leads to a word that is no known call site. */

@@ -5,9 +5,7 @@
 
 #include "src/common/base.h"
 
-enum {
-    POLLS_IN_LONG_STREAK = 1024
-};
+enum { POLLS_IN_LONG_STREAK = 1024 };
 
 struct polling {
     uint64_t ended_at; /* of the last call, if it was a failed poll; otherwise 0 */

@@ -7,9 +7,7 @@
 #include "src/runtime/calls/tail_calls.h"
 #include "src/runtime/regions/regions.h"
 
-enum {
-    SITES_PER_THREAD = 32768
-};
+enum { SITES_PER_THREAD = 32768 };
 
 static struct site *create(struct thread *thread, const struct function *function, uint64_t key,
                            struct code_address address, bool silent)

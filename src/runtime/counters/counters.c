@@ -4,6 +4,7 @@
 
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
+#include "src/runtime/sampler/sampler.h"
 
 enum {
     INSTANCES_ALWAYS_READ = 100,
@@ -27,9 +28,7 @@ void counters_start(void)
 
 static void calibrate(struct thread_counters *counters)
 {
-    enum {
-        TRIES = 8
-    };
+    enum { TRIES = 8 };
     read_cost = UINT64_MAX;
     memset(counts_of_a_read, 0xff, sizeof counts_of_a_read);
     for (int i = 0; i < TRIES; i++) {
@@ -84,11 +83,7 @@ static uint64_t scale(uint64_t value, uint64_t part, uint64_t whole)
     return whole ? (uint64_t)((unsigned __int128)value * part / whole) : 0;
 }
 
-enum share {
-    SHARE_NONE,
-    SHARE_ALL,
-    SHARE_PRORATED
-};
+enum share { SHARE_NONE, SHARE_ALL, SHARE_PRORATED };
 
 static enum share share_since_last_read(const struct thread_counters *counters)
 {
@@ -139,7 +134,10 @@ void counters_read(struct thread *thread)
     int saved_errno = errno;
     uint64_t raw[EVENTS_MAX];
     memcpy(raw, counters->raw, event_count * sizeof raw[0]);
+    thread_enter_profiler(thread);
     events_read(&counters->sources, raw);
+    sampler_settle(thread, raw[EVENT_CPU_TIME]);
+    thread_leave_profiler(thread);
     errno = saved_errno;
 
     struct counts gain;
@@ -180,14 +178,6 @@ uint8_t counters_enter(struct thread *thread, struct region *region)
     return INSTANCE_MEASURED;
 }
 
-static uint64_t next_random(struct thread_counters *counters)
-{
-    counters->random ^= counters->random << 13;
-    counters->random ^= counters->random >> 7;
-    counters->random ^= counters->random << 17;
-    return counters->random;
-}
-
 /* The gaps are random so that they cannot fall into step with the program's own loops. */
 static void plan_next_read(struct thread *thread, struct region *region, uint64_t ticks,
                            uint64_t now)
@@ -198,7 +188,7 @@ static void plan_next_read(struct thread *thread, struct region *region, uint64_
         return;
     uint64_t mean = (region->ticks + now) / LARGER(region->calls, 1);
     uint64_t skip = SMALLER(counters_long_ticks / LARGER(mean, 1), SKIP_MAX);
-    region->until_read = (int32_t)(next_random(&thread->counters) % (2 * skip + 1));
+    region->until_read = (int32_t)(next_random(&thread->counters.random) % (2 * skip + 1));
     region->counters.sampling = true;
 }
 

@@ -5,10 +5,7 @@
 #include "src/common/papi_library.h"
 #include "src/runtime/counters/os_events.h"
 
-enum {
-    EVENTS_MAX = OS_EVENTS + PAPI_EVENTS_MAX,
-    COMPONENTS_MAX = 4
-};
+enum { EVENTS_MAX = OS_EVENTS + PAPI_EVENTS_MAX, COMPONENTS_MAX = 4 };
 
 #define EVENT_BIT(event) (UINT64_C(1) << (event))
 

@@ -25,10 +25,24 @@ void os_events_read_process(uint64_t values[OS_EVENTS])
     read_usage(RUSAGE_SELF, CLOCK_PROCESS_CPUTIME_ID, values);
 }
 
+/* The kernel's encoding of a thread's clocks, as pthread_getcpuclockid makes it; 0 is the caller.
+ */
+enum thread_clock { TICKS_IN_ALL = 4, TICKS_IN_USER_MODE = 5, SCHEDULED_TIME = 6 };
+
+static uint64_t read_thread_clock(pid_t tid, enum thread_clock clock)
+{
+    return read_clock_ns((clockid_t)(~(unsigned)tid << 3 | clock));
+}
+
 uint64_t os_events_cpu_ns_of(pid_t tid)
 {
-    /* The kernel's encoding of a thread's scheduler clock, as pthread_getcpuclockid makes it. */
-    return read_clock_ns((clockid_t)(~(unsigned)tid << 3 | 6));
+    return read_thread_clock(tid, SCHEDULED_TIME);
+}
+
+struct os_tick_times os_events_tick_times(void)
+{
+    uint64_t user_ns = read_thread_clock(0, TICKS_IN_USER_MODE);
+    return (struct os_tick_times){user_ns, difference(read_thread_clock(0, TICKS_IN_ALL), user_ns)};
 }
 
 uint64_t os_status_field(const char *status, const char *label)
@@ -48,10 +62,7 @@ static uint64_t stat_field(const char *stat, int number)
 
 bool os_events_read_thread(pid_t tid, uint64_t values[OS_EVENTS])
 {
-    enum {
-        MINOR_FAULTS = 10,
-        MAJOR_FAULTS = 12
-    };
+    enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12 };
     char path[PATH_MAX], text[4096];
     path_format(path, "/proc/self/task/%d/stat", tid);
     if (!file_read_text(path, text, sizeof text))

@@ -6,12 +6,7 @@
 
 #include "src/common/base.h"
 
-enum {
-    EVENT_CPU_TIME,
-    EVENT_PAGE_FAULTS,
-    EVENT_CONTEXT_SWITCHES,
-    OS_EVENTS
-};
+enum { EVENT_CPU_TIME, EVENT_PAGE_FAULTS, EVENT_CONTEXT_SWITCHES, OS_EVENTS };
 
 void os_events_read_self(uint64_t values[OS_EVENTS]);
 void os_events_read_process(uint64_t values[OS_EVENTS]);
@@ -19,6 +14,13 @@ void os_events_read_process(uint64_t values[OS_EVENTS]);
 /* For another thread of this process; slow. False if it is gone. */
 bool os_events_read_thread(pid_t tid, uint64_t values[OS_EVENTS]);
 uint64_t os_events_cpu_ns_of(pid_t tid);
+
+/* The calling thread's time as the scheduler's ticks have found it. */
+struct os_tick_times {
+    uint64_t user_ns, system_ns;
+};
+
+struct os_tick_times os_events_tick_times(void);
 
 /* The number after `label` in the text of a /proc status file, or 0. */
 uint64_t os_status_field(const char *status, const char *label);

@@ -10,9 +10,7 @@
 #include "src/common/text.h"
 #include "src/runtime/counters/os_events.h"
 
-enum {
-    CPUS_MAX = 8192
-};
+enum { CPUS_MAX = 8192 };
 
 static char executable[PATH_MAX];
 
@@ -44,6 +42,8 @@ void host_describe_process(struct process_row *row)
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         text_copy(executable, sizeof executable, "unknown");
     const char *options = getenv(ENV_TYPED_OPTIONS), *launched = getenv(ENV_LAUNCHED_PID);
+    const char *repetition = getenv(ENV_REPETITION);
+    row->repetition = repetition ? strtoull(repetition, NULL, 10) : 0;
     row->pid = (uint64_t)getpid();
     row->started_ns = read_clock_ns(CLOCK_REALTIME);
     row->host = host;

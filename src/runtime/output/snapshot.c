@@ -8,6 +8,7 @@
 #include "src/runtime/process.h"
 #include "src/runtime/regions/filter.h"
 #include "src/runtime/regions/overlaps.h"
+#include "src/runtime/sampler/sampler.h"
 #include "src/runtime/span.h"
 
 static size_t row_count(const struct snapshot *snapshot, enum section section)
@@ -20,11 +21,27 @@ static void add_row(struct snapshot *snapshot, enum section section, const void 
     buffer_append(&snapshot->rows[section], row, schemas[section].row_size);
 }
 
+/* NULL if memory ran out. */
+static void *add_blank_rows(struct snapshot *snapshot, enum section section, size_t count)
+{
+    size_t size = count * schemas[section].row_size;
+    void *rows = buffer_reserve(&snapshot->rows[section], size);
+    snapshot->rows[section].size += rows ? size : 0;
+    return rows ? memset(rows, 0, size) : NULL;
+}
+
+static uint64_t module_row_of(struct code_address address)
+{
+    return address.module ? address.module->number : 0;
+}
+
 /* One thread's part of the snapshot. */
 struct part {
     struct snapshot *snapshot;
     const struct thread *thread;
     const struct site *sites;
+    const struct sample_cell *cells;
+    const struct call_node *nodes;
     const struct region *regions;
     size_t first_region;
     uint64_t rank;
@@ -94,8 +111,8 @@ static void add_sites(struct part *part)
         const struct code_address *address = &site->address;
         add_row(part->snapshot, SECTION_SITES,
                 &(struct site_row){part->first_region + site->region->number, address->kind,
-                                   address->module ? address->module->number : 0, address->offset,
-                                   is_timed(site), site->function->name});
+                                   module_row_of(*address), address->offset, is_timed(site),
+                                   site->function->name});
         add_cells(part, site, site_row);
         add_peers(part, site, site_row);
     }
@@ -104,9 +121,7 @@ static void add_sites(struct part *part)
 static void describe_region(const struct part *part, const struct region *region,
                             struct region_row *row)
 {
-    enum {
-        CLOCK_READS_PER_INSTANCE = 3
-    }; /* two, and about as much again as one for the rest */
+    enum { CLOCK_READS_PER_INSTANCE = 3 }; /* two, and about as much again as one for the rest */
     bool overlapped = region_marker(region) == MARKER_OVERLAPPED;
     uint64_t calls = PEEK(region->calls);
     row->thread = row_count(part->snapshot, SECTION_THREADS);
@@ -160,13 +175,10 @@ static void settle_root(const struct part *part, struct region_row *root)
 
 static void add_regions(struct part *part)
 {
-    struct buffer *buffer = &part->snapshot->rows[SECTION_REGIONS];
     size_t count = part->regions->number + 1;
-    struct region_row *rows = (struct region_row *)buffer_reserve(buffer, count * sizeof *rows);
+    struct region_row *rows = add_blank_rows(part->snapshot, SECTION_REGIONS, count);
     if (!rows)
         return;
-    memset(rows, 0, count * sizeof *rows);
-    buffer->size += count * sizeof *rows;
     overlaps_add_open(part->thread, rows, count);
     for (const struct region *region = part->regions; region; region = region->next) {
         describe_region(part, region, &rows[region->number]);
@@ -198,33 +210,70 @@ static void add_counts(struct part *part)
     }
 }
 
+static void add_unsampled(struct part *part)
+{
+    uint64_t ns = sampler_unsampled_ns(part->thread),
+             frame = row_count(part->snapshot, SECTION_FRAMES);
+    if (!ns)
+        return;
+    add_row(part->snapshot, SECTION_FRAMES,
+            &(struct frame_row){.parent = frame, .label = UNSAMPLED_LABEL});
+    add_row(part->snapshot, SECTION_SAMPLES,
+            &(struct sample_row){part->first_region, frame, .time_ns = ns});
+}
+
+static void add_samples(struct part *part)
+{
+    if (!part->nodes)
+        return;
+    size_t first = row_count(part->snapshot, SECTION_FRAMES);
+    struct frame_row *rows =
+        add_blank_rows(part->snapshot, SECTION_FRAMES, part->nodes->number + 1);
+    for (const struct call_node *node = part->nodes; rows && node; node = node->next)
+        rows[node->number] = (struct frame_row){
+            first + (node->parent ? node->parent : node)->number, node->address.kind,
+            module_row_of(node->address), node->address.offset, node->label};
+    for (const struct sample_cell *cell = part->cells; cell; cell = cell->next) {
+        struct sample_row row = {part->first_region + cell->region->number,
+                                 first + cell->node->number, PEEK(cell->weight.samples),
+                                 PEEK(cell->weight.ns), PEEK(cell->weight.events)};
+        if (row.samples || row.time_ns)
+            add_row(part->snapshot, SECTION_SAMPLES, &row);
+    }
+}
+
 static void add_thread(struct snapshot *snapshot, const struct thread *thread, uint64_t rank)
 {
     struct part part = {snapshot, thread, .rank = rank};
     part.open_site = site_being_called(thread);
     part.open_since = PEEK(thread->call_start);
-    /* In this order, so that every site's region is there. */
+    /* In this order, so that whatever a row refers to is there. */
+    const struct call_tree *tree = sampler_tree(thread);
+    part.cells = tree ? ACQUIRE(tree->cells) : NULL;
+    part.nodes = tree ? ACQUIRE(tree->nodes) : NULL;
     part.sites = ACQUIRE(thread->sites);
     part.regions = ACQUIRE(thread->regions);
     part.first_region = row_count(snapshot, SECTION_REGIONS);
     add_sites(&part);
     add_regions(&part);
     add_counts(&part);
+    add_samples(&part);
+    add_unsampled(&part);
     add_row(snapshot, SECTION_THREADS,
             &(struct thread_row){thread->number, thread == process_main_thread(),
                                  ACQUIRE(thread->name),
                                  part.open_site ? part.open_site->function->name : NULL});
 }
 
+/* A module that nothing refers to keeps its number, but gets an empty row. */
 static void add_modules(struct snapshot *snapshot)
 {
-    struct buffer *buffer = &snapshot->rows[SECTION_MODULES];
     const struct module *newest = ACQUIRE(modules);
-    for (size_t i = 0; i <= (newest ? newest->number : 0); i++)
-        add_row(snapshot, SECTION_MODULES, &(struct module_row){0});
-    for (const struct module *module = newest; module && !buffer->failed; module = module->next)
-        ((struct module_row *)buffer->data)[module->number] =
-            (struct module_row){module->path, module->build_id};
+    struct module_row *rows =
+        add_blank_rows(snapshot, SECTION_MODULES, newest ? newest->number + 1 : 1);
+    for (const struct module *module = newest; module && rows; module = module->next)
+        if (PEEK(module->is_used))
+            rows[module->number] = (struct module_row){module->path, module->build_id};
 }
 
 static void add_events(struct snapshot *snapshot)

@@ -2,10 +2,7 @@
 
 #include "src/runtime/base/notes.h"
 
-enum {
-    BUCKETS = 4096,
-    OPEN_MAX = 65536
-};
+enum { BUCKETS = 4096, OPEN_MAX = 65536 };
 
 struct overlap {
     struct overlap *next;

@@ -9,12 +9,7 @@
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/switch.h"
 
-enum {
-    LEVEL_PAUSE,
-    LEVEL_RESUME,
-    LEVEL_CHECKPOINT,
-    LEVEL_FIRST_REGION = 5
-};
+enum { LEVEL_PAUSE, LEVEL_RESUME, LEVEL_CHECKPOINT, LEVEL_FIRST_REGION = 5 };
 
 /* Formatting the number would cost more than the region itself. */
 static uint64_t key_of(unsigned number)

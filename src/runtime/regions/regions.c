@@ -4,9 +4,7 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/regions/filter.h"
 
-enum {
-    REGIONS_PER_THREAD = 16384
-};
+enum { REGIONS_PER_THREAD = 16384 };
 
 struct region region_none = {&index_empty, &index_empty, NULL, &region_none, UINT64_MAX};
 

@@ -12,10 +12,7 @@
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait and MPI_Waitall
 
-enum {
-    RANKS = 4,
-    ROOM = 1000
-};
+enum { RANKS = 4, ROOM = 1000 };
 
 static int out[ROOM], in[8][ROOM], next, previous;
 static const int rising[RANKS] = {1, 2, 3, 4}, places[RANKS] = {0, 40, 80, 120};
@@ -241,10 +238,7 @@ static void files(void)
     MPI_File_close(&file);
 }
 
-enum {
-    THREADS = 4,
-    MESSAGES = 2000
-};
+enum { THREADS = 4, MESSAGES = 2000 };
 
 static MPI_Request posted[THREADS];
 static pthread_barrier_t turn;

@@ -1,0 +1,66 @@
+#include "reports/views/samples.h"
+
+#include <inttypes.h>
+
+/* What the statistics mean in a row of KIND_SAMPLING. */
+enum { UNSAMPLED_NS = SELF_NS, DROPPED = TOTAL_NS };
+
+/* Below this a share of a tenth is uncertain by a third of itself. */
+enum { TRUSTWORTHY_SAMPLES = 100 };
+
+void samples_add_weights(struct fold_row *row, struct weight self, struct weight all)
+{
+    fold_add(row, SELF_NS, self.ns);
+    fold_add(row, SAMPLES, self.samples);
+    fold_add(row, SELF_EVENTS, self.events);
+    fold_add(row, TOTAL_NS, all.ns);
+    fold_add(row, TOTAL_EVENTS, all.events);
+}
+
+void samples_add_method(struct fold *fold, struct profile *profile)
+{
+    const struct process_row *process = profile->process;
+    struct fold_row *row = fold_shared_row(
+        fold,
+        (struct key){KIND_SAMPLING, {intern_known(process->sample_event)}, {process->sampling}});
+    const char *unsampled = intern(UNSAMPLED_LABEL);
+    FOR_ROWS (node, profile_stacks(profile)->nodes) {
+        fold_add(row, SAMPLES, node->self.samples);
+        fold_add(row, UNSAMPLED_NS, node->code.function == unsampled ? node->self.ns : 0);
+    }
+    fold_add(row, DROPPED, process->samples_dropped);
+}
+
+bool samples_explain(struct sheet *sheet)
+{
+    struct notes *notes = &sheet->table->notes;
+    bool on_event = false;
+    FOR_FOLD (row, sheet->fold, KIND_SAMPLING) {
+        uint64_t method = row->key.number[0];
+        double samples = sum_of(row, SAMPLES);
+        on_event |= method == SAMPLING_EVENT;
+        if (method == SAMPLING_OFF && sheet->is_shown_alone)
+            notes_add(notes, "Sampling was off on %" PRIu64 " rank%s.", row->ranks,
+                      plural(row->ranks));
+        if (method == SAMPLING_EVENT)
+            notes_add(notes, "Samples were taken on %s, so they count events and not time.",
+                      row->key.text[0]);
+        if (method == SAMPLING_TIMER && (sheet->is_shown_alone || samples < TRUSTWORTHY_SAMPLES))
+            notes_add(notes, "Perf events were denied, so samples came from the kernel's tick, a "
+                             "few hundred a second.");
+        if (method != SAMPLING_OFF && samples < TRUSTWORTHY_SAMPLES)
+            notes_add(notes,
+                      "%.0f samples are too few to trust the hotspots; run longer, or pool runs "
+                      "with --repeat.",
+                      samples);
+        if (sum_of(row, UNSAMPLED_NS) > 1e6)
+            notes_add(notes,
+                      "%.3f s of CPU time is unsampled: a thread blocked SIGURG, or the program "
+                      "closed the sampler's descriptor.",
+                      sum_of(row, UNSAMPLED_NS) / 1e9);
+        if (sum_of(row, DROPPED) > LARGER(samples / 20, 20))
+            notes_add(notes, "%.0f samples landed in the profiler itself and were dropped.",
+                      sum_of(row, DROPPED));
+    }
+    return on_event;
+}

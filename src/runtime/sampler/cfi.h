@@ -1,0 +1,36 @@
+/* Reads a module's .eh_frame for how to step from one frame to its caller. Only the stack pointer,
+ * the frame pointer and the return address are followed, which is all that compiled code needs.
+ *
+ * libunwind and libgcc take the loader's lock for this, and so can deadlock in a signal handler
+ * that has interrupted dlopen or a throw. This takes no lock and allocates nothing. */
+#ifndef HPCPROF_RUNTIME_CFI_H
+#define HPCPROF_RUNTIME_CFI_H
+
+#include "src/common/base.h"
+
+/* DWARF's numbers. */
+#if defined(__x86_64__)
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RA = 16 };
+#else
+enum { REGISTER_FP = 29, REGISTER_RA = 30, REGISTER_SP = 31 };
+#endif
+
+/* In place of a register's number. */
+enum { BASE_CFA = 250, BASE_UNCHANGED, BASE_UNDEFINED, BASE_UNKNOWN };
+
+/* A register or the frame address, plus an offset; with `is_loaded`, the word stored there. */
+struct location {
+    int32_t offset;
+    uint8_t base;
+    bool is_loaded;
+    bool is_signal_frame; /* only in `cfa`: the caller was interrupted, and made no call */
+};
+
+struct step_rule {
+    struct location cfa, fp, ra;
+};
+
+/* `table` is the module's .eh_frame_hdr. False if nothing covers the address. */
+bool cfi_find_rule(const void *table, uintptr_t address, struct step_rule *rule);
+
+#endif

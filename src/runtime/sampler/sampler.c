@@ -1,0 +1,402 @@
+#include "src/runtime/sampler/sampler.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "src/runtime/base/notes.h"
+#include "src/runtime/process.h"
+#include "src/runtime/regions/regions.h"
+#include "src/runtime/sampler/source.h"
+#include "src/runtime/sampler/stacks.h"
+#include "src/runtime/signals.h"
+
+enum {
+    FIRST_PERIOD_NS = 25000,
+    FAST_START_NS = 8000000, /* of CPU time at the first period */
+    WIDENING = 150,          /* afterwards the period is this fraction of the CPU time so far */
+    STEADY_PERIOD_NS = 4000000,
+    SLOW_WIDENING = 10000,
+    JITTER_FROM_NS = 500000,
+    CYCLES_PER_NS = 3,
+};
+
+struct sampler {
+    struct source source;
+    bool blocked, dormant;
+    uint64_t quiet_signals;
+    /* At the last sample or settlement. */
+    uint64_t cpu_ns, word, collected_at, mpi_ticks, user_ns, system_ns;
+    uint64_t random;
+    struct call_tree tree;
+    struct unwinder unwinder;
+};
+
+static enum sampling method;
+static struct perf_event event;
+static uint64_t shortest_ns, fixed_ns;
+static uint64_t sampled_ns, dropped;
+static bool span_ended;
+
+static uint64_t wanted_period_ns(void)
+{
+    uint64_t total = PEEK(sampled_ns);
+    uint64_t widened = SMALLER(difference(total, FAST_START_NS) / WIDENING, STEADY_PERIOD_NS);
+    uint64_t period =
+        LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
+    return fixed_ns ? fixed_ns : period;
+}
+
+static uint64_t to_period(uint64_t ns)
+{
+    return method == SAMPLING_EVENT || settings.sample_on.period ? event.period
+           : method == SAMPLING_CYCLES                           ? ns * CYCLES_PER_NS
+                                                                 : ns;
+}
+
+/* Long periods vary, so that they cannot fall into step with the program's own loops. A sample
+ * that was slow to take starts the period afresh, so that the program always gets on. */
+static void adapt_period(struct sampler *sampler, uint64_t handler_ns)
+{
+    uint64_t ns = wanted_period_ns(), period = to_period(ns);
+    if (!fixed_ns && ns >= JITTER_FROM_NS)
+        source_set_period(&sampler->source,
+                          to_period(ns * 3 / 4 + next_random(&sampler->random) % (ns / 2)));
+    else if (period >= sampler->source.period * 5 / 4 || period < sampler->source.period ||
+             handler_ns > ns / 2)
+        source_set_period(&sampler->source, period);
+}
+
+static bool collects(const struct region *region)
+{
+    return !clock_stands() && !region->muted && (region->parent || !PEEK(span_ended));
+}
+
+static void mark_time(struct thread *thread, uint64_t cpu_ns)
+{
+    struct sampler *sampler = thread->sampler;
+    POKE(sampler->cpu_ns, cpu_ns);
+    POKE(sampler->word, PEEK(clock_word));
+    sampler->collected_at = clock_now();
+    sampler->mpi_ticks = thread->mpi_ticks;
+}
+
+/* Charges time whose stack is unknown to the innermost region that was open throughout. `node` is
+ * that of a sample taken just now, or NULL. */
+static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_node *node)
+{
+    struct sampler *sampler = thread->sampler;
+    const struct region *region = thread->region;
+    while (region->parent && region->opened_at > sampler->collected_at + counters_long_ticks / 4)
+        region = region->parent;
+    if (!ns || !collects(region) || sampler->word != PEEK(clock_word) || method == SAMPLING_EVENT)
+        return;
+    uint64_t mpi_ticks = thread->mpi_ticks - sampler->mpi_ticks;
+    if (thread->call_frame)
+        mpi_ticks += difference(clock_now(), thread->call_start);
+    bool unsampled = sampler->blocked ||
+                     (ns > 8 * (uint64_t)STEADY_PERIOD_NS && !source_is_alive(&sampler->source));
+    bool in_mpi = !unsampled && thread->call_site && clock_sum_to_ns(mpi_ticks) > ns / 2 &&
+                  2 * mpi_ticks > clock_now() - sampler->collected_at;
+    if (!in_mpi || !node || !thread->call_frame)
+        node = call_tree_child(&sampler->tree, NULL, (struct code_address){0},
+                               unsampled ? UNSAMPLED_LABEL
+                               : in_mpi  ? thread->call_site->function->name
+                                         : KERNEL_LABEL,
+                               true);
+    call_tree_add(&sampler->tree, node, region, (struct sample_weight){.ns = ns});
+}
+
+/* The sample's own time, and the time before it that belongs to the kernel. */
+struct shares {
+    uint64_t own_ns, kernel_ns;
+};
+
+static struct shares divide_time(struct thread *thread, uint64_t cpu_ns)
+{
+    struct sampler *sampler = thread->sampler;
+    uint64_t elapsed = difference(cpu_ns, sampler->cpu_ns), period = sampler->source.period;
+    if (sampler->source.kind == SOURCE_TIMER) {
+        struct os_tick_times ticks = os_events_tick_times();
+        struct shares shares = {ticks.user_ns - sampler->user_ns,
+                                ticks.system_ns - sampler->system_ns};
+        sampler->user_ns = ticks.user_ns;
+        sampler->system_ns = ticks.system_ns;
+        return shares;
+    }
+    if (method == SAMPLING_EVENT)
+        return (struct shares){0, 0};
+    if (method == SAMPLING_CYCLES)
+        period /= CYCLES_PER_NS;
+    if (method == SAMPLING_CYCLES && elapsed < 4 * period)
+        return (struct shares){elapsed, 0};
+    return (struct shares){period, difference((elapsed + period / 4) / period, 1) * period};
+}
+
+static void take_sample(struct thread *thread, const ucontext_t *context)
+{
+    struct sampler *sampler = thread->sampler;
+    uint64_t started = clock_wall(), cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    struct shares shares = divide_time(thread, cpu_ns);
+    const struct call_node *node = NULL;
+    if (collects(thread->region) && (shares.own_ns || method == SAMPLING_EVENT)) {
+        unwind(&sampler->unwinder, context);
+        node = stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
+        uint64_t events_seen =
+            method == SAMPLING_CLOCK || method == SAMPLING_TIMER ? 0 : sampler->source.period;
+        call_tree_add(&sampler->tree, node, thread->region,
+                      (struct sample_weight){1, shares.own_ns, events_seen});
+        if (!node)
+            ATOMIC_ADD(dropped, 1);
+    }
+    /* A timer's signal comes as the system call returns, so the open region is the right one. */
+    if (sampler->source.kind == SOURCE_TIMER)
+        sampler->collected_at = LARGER(sampler->collected_at, thread->region->opened_at);
+    charge_unseen(thread, shares.kernel_ns, node);
+    if (!clock_stands())
+        ATOMIC_ADD(sampled_ns, shares.own_ns + shares.kernel_ns);
+
+    uint64_t handler_ns = clock_to_ns(clock_wall() - started);
+    adapt_period(sampler, handler_ns);
+    mark_time(thread,
+              handler_ns > FIRST_PERIOD_NS / 4 ? read_clock_ns(CLOCK_THREAD_CPUTIME_ID) : cpu_ns);
+}
+
+static void wake(struct sampler *sampler)
+{
+    if (__atomic_exchange_n(&sampler->dormant, false, __ATOMIC_SEQ_CST) && !PEEK(sampler->blocked))
+        source_switch(&sampler->source, true);
+}
+
+/* A long pause turns the source off; turning it off for every pause would make short ones dear. */
+static void doze_if_paused(struct sampler *sampler)
+{
+    enum { SIGNALS_BEFORE_DOZING = 3 };
+    sampler->quiet_signals = clock_stands() ? sampler->quiet_signals + 1 : 0;
+    if (sampler->quiet_signals < SIGNALS_BEFORE_DOZING)
+        return;
+    source_switch(&sampler->source, false);
+    __atomic_store_n(&sampler->dormant, true, __ATOMIC_SEQ_CST);
+    if (!(__atomic_load_n(&clock_word, __ATOMIC_SEQ_CST) & CLOCK_STANDS))
+        wake(sampler);
+}
+
+static bool on_signal(int number, siginfo_t *info, void *context)
+{
+    if (!source_sent(info))
+        return false;
+    struct thread *thread = thread_current;
+    struct sampler *sampler = thread->sampler;
+    if (!sampler || sampler->source.kind == SOURCE_NONE || !thread->region)
+        return true;
+    int saved_errno = errno;
+    if (thread->in_profiler) {
+        sampler->cpu_ns += sampler->source.kind == SOURCE_PERF && method == SAMPLING_CLOCK
+                               ? sampler->source.period
+                               : 0;
+        ATOMIC_ADD(dropped, !clock_stands());
+    } else {
+        take_sample(thread, context);
+        doze_if_paused(sampler);
+    }
+    errno = saved_errno;
+    return true;
+}
+
+void sampler_settle(struct thread *thread, uint64_t cpu_ns)
+{
+    struct sampler *sampler = thread->sampler;
+    if (!sampler || !thread->region)
+        return;
+    uint64_t elapsed = difference(cpu_ns, sampler->cpu_ns), period = sampler->source.period;
+    if (sampler->blocked || sampler->word != PEEK(clock_word) || clock_stands()) {
+        charge_unseen(thread, sampler->blocked ? elapsed : 0, NULL);
+        mark_time(thread, cpu_ns);
+    } else if (method == SAMPLING_CLOCK && sampler->source.kind == SOURCE_PERF) {
+        uint64_t missed_ns = difference(elapsed, period / 16) / period * period;
+        charge_unseen(thread, missed_ns, NULL);
+        ATOMIC_ADD(sampled_ns, missed_ns);
+        mark_time(thread, sampler->cpu_ns + missed_ns);
+    }
+}
+
+static void mark_now(struct thread *thread)
+{
+    struct os_tick_times ticks = thread->sampler->source.kind == SOURCE_TIMER
+                                     ? os_events_tick_times()
+                                     : (struct os_tick_times){0};
+    thread->sampler->user_ns = ticks.user_ns;
+    thread->sampler->system_ns = ticks.system_ns;
+    mark_time(thread, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+void sampler_set_blocked(struct thread *thread, bool blocked)
+{
+    struct sampler *sampler = thread->sampler;
+    if (!sampler || sampler->blocked == blocked || thread->in_profiler || !process_is_caller())
+        return;
+    thread_enter_profiler(thread);
+    if (blocked)
+        source_switch(&sampler->source, false);
+    sampler_settle(thread, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    POKE(sampler->blocked, blocked);
+    mark_now(thread);
+    if (!blocked)
+        source_switch(&sampler->source, true);
+    thread_leave_profiler(thread);
+}
+
+static bool can_open(struct perf_event wanted)
+{
+    int descriptor = perf_open(wanted);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+static void tell(const char *text)
+{
+    note_add("%s", text);
+    process_say(text);
+}
+
+static void choose_method(void)
+{
+    char text[MESSAGE_MAX];
+    event = settings.sample_event ? settings.sample_on : perf_cycles;
+    bool is_cycles = event.type == perf_cycles.type && event.config == perf_cycles.config;
+    if (!event.period)
+        event.period = perf_cycles.period;
+    if ((settings.sample_event || settings.collect == COLLECT_ADVANCED_HOTSPOTS) &&
+        can_open(event)) {
+        method = is_cycles ? SAMPLING_CYCLES : SAMPLING_EVENT;
+        return;
+    }
+    snprintf(text, sizeof text,
+             "This host cannot sample on %.200s, so CPU time was sampled instead.",
+             settings.sample_event ? settings.sample_event : "CPU cycles");
+    if (settings.sample_event)
+        tell(text);
+    else if (settings.collect == COLLECT_ADVANCED_HOTSPOTS)
+        note_add("%s", text);
+    settings.sample_on.period = 0;
+    event = perf_task_clock;
+    method = can_open(event)        ? SAMPLING_CLOCK
+             : perf_timer_is_safe() ? SAMPLING_TIMER
+                                    : SAMPLING_OFF;
+}
+
+void sampler_start(void)
+{
+    if (settings.collect == COLLECT_COUNTING)
+        return;
+    choose_method();
+    shortest_ns = method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
+                                           : perf_shortest_period_ns();
+    fixed_ns = (uint64_t)(settings.sampling_interval_ms * 1e6 + 0.5);
+    if (method == SAMPLING_OFF) {
+        note_add("Nothing was sampled: perf events are denied, and this kernel's CPU timers can "
+                 "interrupt system calls. hpcprof --check says what would enable sampling.");
+        return;
+    }
+    if (fixed_ns && fixed_ns < shortest_ns) {
+        char text[MESSAGE_MAX];
+        snprintf(text, sizeof text,
+                 "This host samples at most every %llu us, so that interval was used%s.",
+                 (unsigned long long)shortest_ns / 1000,
+                 method == SAMPLING_TIMER ? " (perf events are denied)" : "");
+        tell(text);
+        fixed_ns = shortest_ns;
+    }
+    modules_refresh();
+    stacks_start();
+    signals_intercept(SAMPLE_SIGNAL, on_signal);
+}
+
+void sampler_attach(struct thread *thread)
+{
+    if (method == SAMPLING_OFF)
+        return;
+    struct sampler *sampler = thread->sampler;
+    if (!sampler && (sampler = arena_take(&thread->arena, sizeof *sampler)))
+        call_tree_init(&sampler->tree);
+    if (!sampler)
+        return;
+    struct perf_event own = event;
+    own.period = to_period(wanted_period_ns());
+    bool is_open = method != SAMPLING_TIMER && source_open_perf(&sampler->source, own, thread->tid);
+    /* A timer that is due at once fires on every tick of the kernel's. */
+    if (!is_open && method != SAMPLING_EVENT && perf_timer_is_safe())
+        is_open = source_open_timer(&sampler->source, LARGER(fixed_ns, 1), thread->tid);
+    sampler->random = clock_wall() | 1;
+    sampler->dormant = false;
+    POKE(sampler->blocked, !is_open || signals_is_blocked(SAMPLE_SIGNAL));
+    PUBLISH(thread->sampler, sampler);
+    mark_now(thread);
+    source_switch(&sampler->source, !sampler->blocked);
+}
+
+void sampler_detach(struct thread *thread)
+{
+    if (thread->sampler)
+        source_close(&thread->sampler->source);
+}
+
+void sampler_restart(struct thread *thread)
+{
+    struct sampler *sampler = thread->sampler;
+    if (!sampler)
+        return;
+    thread_enter_profiler(thread);
+    modules_refresh();
+    FOR_LIST (cell, sampler->tree.cells)
+        if (!cell->region->parent)
+            cell->weight = (struct sample_weight){0};
+    POKE(sampled_ns, 0);
+    source_set_period(&sampler->source, to_period(wanted_period_ns()));
+    thread_leave_profiler(thread);
+}
+
+void sampler_wake(void)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    FOR_LIST (thread, threads)
+        if (ACQUIRE(thread->sampler) && PEEK(thread->sampler->dormant))
+            wake(thread->sampler);
+    struct thread *self = thread_current;
+    if (self->sampler)
+        self->sampler->word = PEEK(clock_word);
+}
+
+void sampler_end_span(void)
+{
+    POKE(span_ended, true);
+}
+
+void sampler_abandon(void)
+{
+    FOR_LIST (thread, threads)
+        if (thread->sampler && thread->sampler->source.kind == SOURCE_PERF)
+            source_close(&thread->sampler->source);
+}
+
+void sampler_describe(struct process_row *row)
+{
+    row->sampling = method;
+    row->samples_dropped = PEEK(dropped);
+    row->sample_event = method == SAMPLING_EVENT ? settings.sample_event : NULL;
+}
+
+const struct call_tree *sampler_tree(const struct thread *thread)
+{
+    const struct sampler *sampler = ACQUIRE(thread->sampler);
+    return sampler ? &sampler->tree : NULL;
+}
+
+uint64_t sampler_unsampled_ns(const struct thread *thread)
+{
+    const struct sampler *sampler = ACQUIRE(thread->sampler);
+    pid_t tid = ACQUIRE(thread->tid);
+    if (!sampler || !tid || !PEEK(sampler->blocked) || thread == thread_current)
+        return 0;
+    uint64_t cpu_ns = difference(os_events_cpu_ns_of(tid), PEEK(sampler->cpu_ns));
+    return SMALLER(cpu_ns, clock_to_ns(difference(clock_now(), PEEK(sampler->collected_at))));
+}

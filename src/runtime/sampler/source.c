@@ -1,0 +1,82 @@
+#include "src/runtime/sampler/source.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "src/runtime/base/descriptors.h"
+
+enum { TIMER_COOKIE = 0x68706370 };
+
+bool source_open_perf(struct source *source, struct perf_event event, pid_t tid)
+{
+    int descriptor = perf_open(event);
+    if (descriptor < 0 || (descriptor = descriptors_move_aside(descriptor)) < 0)
+        return false;
+    uint64_t id;
+    if (fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
+        fcntl(descriptor, F_SETSIG, SAMPLE_SIGNAL) != 0 ||
+        fcntl(descriptor, F_SETFL, O_ASYNC) != 0 ||
+        ioctl(descriptor, PERF_EVENT_IOC_ID, &id) != 0) {
+        close(descriptor);
+        return false;
+    }
+    *source = (struct source){SOURCE_PERF, descriptor, id, event.period};
+    return true;
+}
+
+/* By system call, since older C libraries keep timers in a library of their own. */
+bool source_open_timer(struct source *source, uint64_t period_ns, pid_t tid)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SAMPLE_SIGNAL,
+                             .sigev_value.sival_int = TIMER_COOKIE};
+    event._sigev_un._tid = tid;
+    int timer;
+    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
+        return false;
+    *source = (struct source){SOURCE_TIMER, timer, 0, period_ns};
+    return true;
+}
+
+bool source_is_alive(const struct source *source)
+{
+    uint64_t id = 0;
+    return source->kind == SOURCE_TIMER ||
+           (source->kind == SOURCE_PERF && ioctl(source->handle, PERF_EVENT_IOC_ID, &id) == 0 &&
+            id == source->perf_id);
+}
+
+void source_switch(const struct source *source, bool on)
+{
+    uint64_t ns = on ? source->period : 0;
+    struct timespec period = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+    if (source->kind == SOURCE_TIMER)
+        syscall(SYS_timer_settime, source->handle, 0, &(struct itimerspec){period, period}, NULL);
+    else if (source->kind == SOURCE_PERF)
+        ioctl(source->handle, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void source_set_period(struct source *source, uint64_t period)
+{
+    if (source->kind == SOURCE_PERF && ioctl(source->handle, PERF_EVENT_IOC_PERIOD, &period) == 0)
+        source->period = period;
+}
+
+void source_close(struct source *source)
+{
+    if (source->kind == SOURCE_TIMER)
+        syscall(SYS_timer_delete, source->handle);
+    else if (source_is_alive(source))
+        close(source->handle);
+    source->kind = SOURCE_NONE;
+}
+
+/* A socket's urgent data comes with SI_KERNEL, and a kill with a code of its own. */
+bool source_sent(const siginfo_t *signal_info)
+{
+    return (signal_info->si_code >= POLL_IN && signal_info->si_code <= POLL_HUP) ||
+           (signal_info->si_code == SI_TIMER && signal_info->si_value.sival_int == TIMER_COOKIE);
+}
