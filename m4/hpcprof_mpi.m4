@@ -33,6 +33,7 @@ AC_CHECK_DECL([OPEN_MPI], [hpcprof_mpi_kind="Open MPI"],
         [@%:@include <mpi.h>])],
     [@%:@include <mpi.h>])
 CPPFLAGS=$hpcprof_saved
+AC_DEFINE_UNQUOTED([MPI_KIND], ["$hpcprof_mpi_kind"], [The MPI whose ABI the wrappers know.])
 
 # The tests use the same MPI's other commands.
 MPICXX=`echo "$MPICC" | sed 's|mpicc\(@<:@^/@:>@*\)$|mpicxx\1|'`

@@ -19,8 +19,8 @@ void completion_restore_slots(struct completion completion)
             request_slot(completion.handles[i])->pending.site = completion.taken[i].site;
 }
 
-static void settle_by_status(const struct completion *completion, struct thread *thread,
-                             int position, const MPI_Status *status)
+static void settle_by_status(struct completion *completion, struct thread *thread, int position,
+                             const MPI_Status *status)
 {
     if (status->MPI_ERROR != MPI_ERR_PENDING)
         completion_settle(completion, thread, position,

@@ -17,6 +17,9 @@ struct completion {
     MPI_Status *statuses;
     MPI_Request *handles;
     struct pending *taken; /* NULL unless multithreaded */
+    struct site *site;
+    uint64_t blocked_ticks;
+    bool observes;
 };
 
 void completion_take_slots(struct completion completion);
@@ -54,7 +57,7 @@ HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct th
 }
 
 /* Without a status, the request failed and moved nothing. */
-HOT_INLINE void completion_settle(const struct completion *completion, struct thread *thread,
+HOT_INLINE void completion_settle(struct completion *completion, struct thread *thread,
                                   int position, const MPI_Status *status)
 {
     if (UNLIKELY((unsigned)position >= (unsigned)completion->count))
@@ -66,34 +69,52 @@ HOT_INLINE void completion_settle(const struct completion *completion, struct th
             return;
         pending = &slot->pending;
     }
-    if (LIKELY(pending->site && status))
+    if (LIKELY(pending->site && status)) {
         request_settle(thread, pending, status);
+        if (UNLIKELY(completion->observes || pending->flags & TRANSFER_IS_COLLECTIVE))
+            request_observe(pending, status, completion->site, completion->blocked_ticks);
+        /* The wait is charged once, and to a collective if there is one. */
+        if (UNLIKELY(pending->flags & TRANSFER_IS_COLLECTIVE))
+            completion->blocked_ticks = 0;
+    }
     pending->site = NULL;
 }
 
-/* Returns whether the call completed anything, or failed: whether it was more than a vain poll. */
-HOT_INLINE bool completion_end(const struct completion *completion, struct thread *thread,
-                               int result)
+/* Whether the call completed anything, or failed: whether it was more than a vain poll. */
+HOT_INLINE bool completion_found_any(const struct completion *completion, int result)
 {
-    bool any = true;
-    if (UNLIKELY(result != MPI_SUCCESS)) {
-        completion_end_with_error(*completion, thread, result);
-    } else if (completion->flag && !*completion->flag) {
-        any = false;
-    } else if (completion->completes == COMPLETES_ALL) {
+    return result != MPI_SUCCESS ||
+           (completion->flag ? *completion->flag : !completion->count || *completion->done);
+}
+
+HOT_INLINE void completion_settle_all(struct completion *completion, struct thread *thread)
+{
+    if (completion->completes == COMPLETES_ALL)
         for (int i = 0; i < completion->count; i++)
             completion_settle(completion, thread, i, &completion->statuses[i]);
-    } else if (completion->completes == COMPLETES_ONE) {
-        if (completion->count)
-            completion_settle(completion, thread, *completion->which, completion->statuses);
-    } else if (completion->count) {
-        any = *completion->done != 0;
+    else if (completion->completes == COMPLETES_ONE && completion->count)
+        completion_settle(completion, thread, *completion->which, completion->statuses);
+    else if (completion->count)
         for (int i = 0; i < *completion->done; i++)
             completion_settle(completion, thread, completion->which[i], &completion->statuses[i]);
+}
+
+HOT_INLINE void completion_end(struct completion *completion, const struct call *call, int result,
+                               uint64_t blocked_ticks)
+{
+    if (UNLIKELY(result != MPI_SUCCESS)) {
+        completion->site = call->site;
+        completion_end_with_error(*completion, call->thread, result);
+    } else if (!completion->flag || *completion->flag) {
+        completion->site = call->site;
+        completion->blocked_ticks = blocked_ticks;
+        completion->observes = is_worth_observing(call, blocked_ticks);
+        completion_settle_all(completion, call->thread);
+        if (UNLIKELY(completion->observes))
+            observe_blocked(call->thread, call->site, completion->blocked_ticks);
     }
     if (UNLIKELY(completion->taken))
         completion_restore_slots(*completion);
-    return any;
 }
 
 #endif

@@ -61,9 +61,10 @@ function store_entry(    kind, meaning, parameters, names, count, i, name) {
         name = names[i]
         if (kind == "fortran") {
             has_fortran_names[name] = 1
-        } else if (kind == "collective") {
-            remember(name, "transfer", parameters, meaning)
-            remember("I" tolower(name), "post", parameters " request", meaning)
+        } else if (kind ~ /WAIT/) {
+            pattern_of[name] = pattern_of["I" tolower(name)] = kind
+            remember(name, "collective", parameters, meaning)
+            remember("I" tolower(name), "post_collective", parameters " request", meaning)
             remember(name "_init", "plan", parameters " info request", meaning)
         } else {
             remember(name, kind, parameters, meaning)
@@ -146,6 +147,8 @@ function emit_function(    short, kind) {
     value["id"] = function_count++ + 0
     value["traits"] = traits_of[kind]
     value["meaning"] = meaning_of[short]
+    value["pattern"] = pattern_of[short]
+    value["root"] = parameters_of[short] ~ /root/ ? "root" : "NO_ROOT"
     value["before"] = template[kind ".before"]
     value["body"] = template[kind]
     value["lower_name"] = tolower(value["name"])

@@ -8,6 +8,8 @@
 struct handle_table datatypes = {.index = &index_empty}, communicators = {.index = &index_empty},
                     windows = {.index = &index_empty};
 
+struct members *world_members;
+
 static struct members nobody;
 
 /* Returns what the table holds now, which is another thread's value if that came first. */
@@ -72,12 +74,15 @@ struct members *communicator_learn(MPI_Comm comm)
     facts.peers = facts.size;
     if (is_inter)
         REAL(Comm_remote_size)(comm, &facts.peers);
-    return remember_members(&communicators, HANDLE_KEY(comm), facts);
+    struct members *members = remember_members(&communicators, HANDLE_KEY(comm), facts);
+    if (comm == library.world)
+        PUBLISH(world_members, members);
+    return members;
 }
 
 void communicator_forget(const MPI_Comm *comm)
 {
-    if (comm)
+    if (comm && *comm != library.world)
         free((void *)forget(&communicators, HANDLE_KEY(*comm)));
 }
 
@@ -144,6 +149,33 @@ int window_peer(MPI_Win win, int rank)
         return translate(members, group, rank);
     REAL(Group_free)(&group);
     return known_peer(members, rank);
+}
+
+/* A few evenly spaced members stand for a large group. Frees `group`. */
+static uint64_t hash_group(MPI_Group group, int size)
+{
+    enum { PROBES = 16 };
+    int ranks[PROBES], world_ranks[PROBES + 1] = {[PROBES] = size}, count = SMALLER(size, PROBES);
+    MPI_Group world;
+    for (int i = 0; i < count; i++)
+        ranks[i] = (int)((int64_t)i * (size - 1) / LARGER(count - 1, 1));
+    if (lifecycle_world_group(&world)) {
+        REAL(Group_translate_ranks)(group, count, ranks, world, world_ranks);
+        REAL(Group_free)(&world);
+    }
+    REAL(Group_free)(&group);
+    return hash_bytes(HASH_SEED, world_ranks, sizeof world_ranks);
+}
+
+uint64_t communicator_group_id(MPI_Comm comm)
+{
+    const struct members *members = communicator_members(comm);
+    MPI_Group group;
+    uint64_t id =
+        REAL(Comm_group)(comm, &group) == MPI_SUCCESS ? hash_group(group, members->size) : 0;
+    if (members->is_inter && REAL(Comm_remote_group)(comm, &group) == MPI_SUCCESS)
+        id += hash_group(group, members->peers);
+    return id;
 }
 
 static void learn_grid(MPI_Comm comm, struct members *members)

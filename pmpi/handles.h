@@ -20,10 +20,15 @@ struct members {
     int peers; /* the size of the remote group in an intercommunicator; otherwise `size` */
     bool is_inter;
     int *world_ranks; /* 1 more than each peer's, filled in on use; untouched pages cost nothing */
+    uint64_t number;  /* of its last collective, the same on all members; 0 before the first */
+    uint64_t useful_ticks; /* the time outside MPI up to that one */
+    uint64_t group_id;
     bool knows_neighbours;
     int sources, destinations;
     uint64_t absent_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
 };
+
+extern HIDDEN struct members *world_members;
 
 enum { NO_PEER = -1 };
 
@@ -49,11 +54,33 @@ HOT_INLINE uint64_t datatype_bytes(int64_t count, MPI_Datatype type)
     return (uint64_t)count * (LIKELY(size_and_one) ? size_and_one - 1 : datatype_learn_size(type));
 }
 
+HOT_INLINE struct members *communicator_if_known(MPI_Comm comm)
+{
+    return LIKELY(comm == library.world)
+               ? ACQUIRE(world_members)
+               : index_find(ACQUIRE(communicators.index), HANDLE_KEY(comm));
+}
+
 HOT_INLINE struct members *communicator_members(MPI_Comm comm)
 {
-    struct members *members = index_find(ACQUIRE(communicators.index), HANDLE_KEY(comm));
+    struct members *members = communicator_if_known(comm);
     return LIKELY(members) ? members : communicator_learn(comm);
 }
+
+/* Safe before the call, for any handle. 0, which is always sampled, stands for a first one. */
+HOT_INLINE uint64_t communicator_next_number(MPI_Comm comm)
+{
+    const struct members *members = communicator_if_known(comm);
+    return members && members->number ? members->number + 1 : 0;
+}
+
+static inline uint32_t communicator_member_count(const struct members *members)
+{
+    return (uint32_t)(members->size + (members->is_inter ? members->peers : 0));
+}
+
+/* A hash of who its members are. */
+uint64_t communicator_group_id(MPI_Comm comm);
 
 /* The rank in MPI_COMM_WORLD, or NO_PEER for a process of another job. */
 HOT_INLINE int communicator_peer(MPI_Comm comm, int rank)

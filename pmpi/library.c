@@ -4,14 +4,14 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "config.h"
+#include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
 
 #ifdef OPEN_MPI
-#define ABI_NAME "Open MPI"
 #define ABI_SIGNATURE "ompi_mpi_comm_world"
 #else
-#define ABI_NAME "MPICH"
 #define ABI_SIGNATURE "MPIR_Dup_fn"
 #endif
 
@@ -20,35 +20,16 @@ struct library library;
 /* Under Python, libmpi is a private dependency of a module, out of RTLD_NEXT's sight. */
 static void *private_scope;
 
-static bool is_ours(const void *symbol)
-{
-    return module_at((uintptr_t)symbol) == module_at((uintptr_t)is_ours);
-}
-
-static void *find_in_loaded_modules(const char *name)
-{
-    char path[PATH_MAX];
-    for (size_t position = 1; module_name_at(position, path); position++) {
-        void *module = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-        void *symbol = module ? dlsym(module, name) : NULL;
-        if (symbol && !is_ours(symbol)) {
-            PUBLISH(private_scope, module); /* and stays open, for we keep its addresses */
-            return symbol;
-        }
-        if (module)
-            dlclose(module);
-    }
-    return NULL;
-}
-
 static void *find_in(void *scope, const char *name)
 {
     int saved_errno = errno;
     void *symbol = dlsym(scope, name), *known_scope = ACQUIRE(private_scope);
     if (!symbol && known_scope)
         symbol = dlsym(known_scope, name);
-    if (!symbol)
-        symbol = find_in_loaded_modules(name);
+    if (!symbol && (known_scope = next_module_with(name))) {
+        PUBLISH(private_scope, known_scope);
+        symbol = dlsym(known_scope, name);
+    }
     dlerror();
     errno = saved_errno;
     return symbol;
@@ -106,7 +87,7 @@ bool library_check(void)
         PUBLISH(library.native, true);
     } else if (library_find("MPI_Init")) {
         static const char text[] =
-            "The program's MPI library is not of " ABI_NAME "'s kind, which this hpcprof was built "
+            "The program's MPI library is not of " MPI_KIND "'s kind, which this hpcprof was built "
             "for, so MPI calls, MPI_Pcontrol and the efficiencies were not measured.";
         POKE(foreign, true);
         process_set_flag(PROCESS_MPI_UNMEASURED);

@@ -11,6 +11,8 @@ pmpi_sources = \
     pmpi/lifecycle.h \
     pmpi/messages.h \
     pmpi/mpi_header.h \
+    pmpi/observe.c \
+    pmpi/observe.h \
     pmpi/requests.c \
     pmpi/requests.h \
     pmpi/status.h \

@@ -6,25 +6,47 @@
 #include "pmpi/status.h"
 #include "src/runtime/base/notes.h"
 
-HOT_INLINE struct transfer message_sent(int64_t count, MPI_Datatype type, int dest, MPI_Comm comm)
+HOT_INLINE struct transfer message_sent(int64_t count, MPI_Datatype type, int dest, int tag,
+                                        MPI_Comm comm)
 {
     if (UNLIKELY(dest == MPI_PROC_NULL))
         return transfer_of(0, 0);
     return (struct transfer){datatype_bytes(count, type), 0, communicator_peer(comm, dest),
-                             TRANSFER_SIZED | TRANSFER_TO_PEER | TRANSFER_CANCELLABLE};
+                             TRANSFER_SIZED | TRANSFER_TO_PEER | TRANSFER_IS_MESSAGE, tag};
 }
 
-HOT_INLINE struct transfer message_received(const MPI_Status *status)
+HOT_INLINE struct transfer status_received(const MPI_Status *status)
 {
     return transfer_of(0, status ? status_bytes(status) : 0);
 }
 
-HOT_INLINE struct transfer message_expected(int64_t count, MPI_Datatype type, int source)
+HOT_INLINE struct transfer match_expected(int64_t count, MPI_Datatype type, int source)
 {
     if (UNLIKELY(source == MPI_PROC_NULL))
         return transfer_of(0, 0);
     return (struct transfer){0, datatype_bytes(count, type), NO_PEER,
-                             TRANSFER_SIZED | TRANSFER_AWAITS_STATUS | TRANSFER_CANCELLABLE};
+                             TRANSFER_SIZED | TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE};
+}
+
+/* The communicator is learnt now, while it is sure to exist. */
+HOT_INLINE struct transfer from_member_of(MPI_Comm comm, struct transfer transfer)
+{
+    if (UNLIKELY(comm != library.world))
+        communicator_members(comm);
+    transfer.flags |= TRANSFER_HAS_COMM;
+    transfer.comm = comm;
+    return transfer;
+}
+
+HOT_INLINE struct transfer message_received(const MPI_Status *status, MPI_Comm comm)
+{
+    return from_member_of(comm, status_received(status));
+}
+
+HOT_INLINE struct transfer message_expected(int64_t count, MPI_Datatype type, int source,
+                                            MPI_Comm comm)
+{
+    return from_member_of(comm, match_expected(count, type, source));
 }
 
 /* The two sides of a partitioned transfer must agree on its size. */
@@ -34,10 +56,11 @@ static inline struct transfer partitions_expected(int64_t count, MPI_Datatype ty
 }
 
 /* MPICH leaves the status of MPI_Isendrecv unset. */
-static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type, int source)
+static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type, int source,
+                                                MPI_Comm comm)
 {
 #ifdef OPEN_MPI
-    return message_expected(count, type, source);
+    return message_expected(count, type, source, comm);
 #else
     NOTE_ONCE(
         "This MPI does not say what MPI_Isendrecv received, so its buffer's size is counted.");
@@ -47,7 +70,8 @@ static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type
 
 HOT_INLINE struct transfer exchange(struct transfer out, struct transfer in)
 {
-    return (struct transfer){out.sent, in.received, out.peer, out.flags | in.flags};
+    return (struct transfer){out.sent, in.received, out.peer, out.flags | in.flags,
+                             out.tag,  in.comm};
 }
 
 static inline struct transfer put(int64_t count, MPI_Datatype type, int target, MPI_Win win)

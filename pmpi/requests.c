@@ -54,6 +54,7 @@ void requests_start(const struct call *call, int result, int count, const MPI_Re
                 .peer = transfer_count_bytes(call->site, cell, slot->plan),
                 .ticks = call->ticks,
                 .sent = slot->plan.sent,
+                .comm = slot->plan.comm,
                 .size_class = (uint16_t)size_class,
                 .flags = (uint16_t)slot->plan.flags,
                 .shares_call = count > 1,
@@ -80,7 +81,7 @@ void requests_expect_cancellation(void)
 /* The call was filed under the size that it asked for; it moves to the size that it got. */
 void request_amend(struct thread *thread, const struct pending *pending, const MPI_Status *status)
 {
-    bool cancelled = pending->flags & TRANSFER_CANCELLABLE && PEEK(requests_may_be_cancelled) &&
+    bool cancelled = pending->flags & TRANSFER_IS_MESSAGE && PEEK(requests_may_be_cancelled) &&
                      status_is_cancelled(status);
     if (!cancelled && !(pending->flags & TRANSFER_AWAITS_STATUS))
         return;
@@ -103,4 +104,48 @@ void request_amend(struct thread *thread, const struct pending *pending, const M
     site_amend(thread, pending->site, size_class, after);
     site_amend(thread, pending->site, pending->size_class,
                (struct tally){-before.calls, -before.ticks, -before.sent, 0});
+}
+
+void request_post_collective(const struct call *call, MPI_Request request, MPI_Comm comm,
+                             enum pattern pattern)
+{
+    struct members *members = communicator_members(comm);
+    uint64_t work_ticks = observe_next_collective(call, comm, members);
+    struct request_slot *slot = request_slot(request);
+    if (!slot && !request_is_shared(request))
+        slot = request_add_slot(request);
+    if (slot)
+        slot->pending = (struct pending){
+            .site = call->site,
+            .collective = {members->number, clock_wall() - call->ticks, work_ticks,
+                           communicator_member_count(members),
+                           pattern == SOME_WAIT ? INSTANCE_UNSYNCHRONISED : 0},
+            .flags = TRANSFER_IS_COLLECTIVE,
+        };
+}
+
+static void observe_collective_request(const struct pending *pending, struct site *site,
+                                       uint64_t ticks)
+{
+    uint64_t span = clock_wall() - pending->collective.posted_at;
+    bool is_collected = ticks && !site->silent;
+    if (is_collected)
+        blocked_on_collective(site, ticks);
+    if (pending->collective.members > 1 &&
+        instance_is_wanted(pending->collective.number, ticks, pending->collective.work_ticks))
+        instances_add((struct instance){
+            site, pending->collective.number, pending->collective.members,
+            pending->collective.instance_flags | (is_collected ? INSTANCE_COLLECTED : 0), ticks,
+            LARGER(span, ticks), pending->collective.work_ticks});
+}
+
+void request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
+                     uint64_t ticks)
+{
+    if (pending->flags & TRANSFER_IS_COLLECTIVE)
+        observe_collective_request(pending, site, ticks);
+    else if (pending->flags & TRANSFER_HAS_COMM)
+        observe_receive(site->thread, pending->comm, status, false);
+    else if (pending->flags & TRANSFER_IS_MESSAGE && pending->peer)
+        observe_send(site->thread, (int)pending->peer->rank, pending->sent);
 }

@@ -4,15 +4,23 @@
 #ifndef HPCPROF_PMPI_REQUESTS_H
 #define HPCPROF_PMPI_REQUESTS_H
 
-#include "pmpi/status.h"
-#include "pmpi/transfer.h"
+#include "pmpi/observe.h"
 
 /* An operation under way, and what has been counted for it so far. */
 struct pending {
     struct site *site; /* NULL if there is nothing to settle */
-    struct cell *cell;
-    struct peer *peer;
-    uint64_t ticks, sent;
+    union {
+        struct {
+            struct cell *cell;
+            struct peer *peer;
+            uint64_t ticks, sent;
+            MPI_Comm comm;
+        };
+        struct { /* with TRANSFER_IS_COLLECTIVE */
+            uint64_t number, posted_at, work_ticks;
+            uint32_t members, instance_flags;
+        } collective;
+    };
     uint16_t size_class;
     uint16_t flags;
     bool shares_call; /* started together with others, so the call's size is their sum */
@@ -31,6 +39,13 @@ RARELY_CALLED struct request_slot *request_add_slot(MPI_Request request);
 
 void request_plan(MPI_Request request, struct transfer plan);
 void requests_start(const struct call *call, int result, int count, const MPI_Request *handles);
+void request_post_collective(const struct call *call, MPI_Request request, MPI_Comm comm,
+                             enum pattern pattern);
+
+/* The closer look at a request that `site` has completed after `ticks` of waiting. */
+void request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
+                     uint64_t ticks);
+
 void request_forget(const MPI_Request *request);
 void requests_expect_cancellation(void);
 void request_amend(struct thread *thread, const struct pending *pending, const MPI_Status *status);
@@ -55,7 +70,7 @@ HOT_INLINE struct request_slot *request_slot(MPI_Request request)
 /* Counts the posting call, if it is counted, and remembers what is left to settle. */
 HOT_INLINE void request_post(const struct call *call, MPI_Request request, struct transfer transfer)
 {
-    struct pending pending = {.ticks = call->ticks, .sent = transfer.sent};
+    struct pending pending = {.ticks = call->ticks, .sent = transfer.sent, .comm = transfer.comm};
     if (LIKELY(call->counted)) {
         pending.site = call->site;
         pending.flags = (uint16_t)transfer.flags;

@@ -10,13 +10,17 @@ enum transfer_flag {
     TRANSFER_TO_PEER = 1 << 1,       /* `sent` goes into the matrix */
     TRANSFER_FROM_PEER = 1 << 2,     /* `received` does: the target of a get does not know of it */
     TRANSFER_AWAITS_STATUS = 1 << 3, /* `received` is a limit; the status will tell what arrived */
-    TRANSFER_CANCELLABLE = 1 << 4,
+    TRANSFER_IS_MESSAGE = 1 << 4,    /* point to point, and so can be cancelled */
+    TRANSFER_HAS_COMM = 1 << 5,      /* the status will name a sender in `comm` */
+    TRANSFER_IS_COLLECTIVE = 1 << 6,
 };
 
 struct transfer {
     uint64_t sent, received;
     int peer;
     unsigned flags;
+    int tag;
+    MPI_Comm comm;
 };
 
 HOT_INLINE struct transfer no_transfer(void)
@@ -44,9 +48,13 @@ HOT_INLINE struct peer *transfer_count_bytes(struct site *site, struct cell *cel
         BUMP(cell->own.received, transfer.received);
     if (transfer.flags & TRANSFER_FROM_PEER && LIKELY(transfer.peer >= 0))
         site_count_message(site, (uint32_t)transfer.peer, PEER_FETCHED_FROM, transfer.received);
-    if (transfer.flags & TRANSFER_TO_PEER && LIKELY(transfer.peer >= 0))
-        return site_count_message(site, (uint32_t)transfer.peer, PEER_SENT_TO, transfer.sent);
-    return NULL;
+    if (!(transfer.flags & TRANSFER_TO_PEER) || UNLIKELY(transfer.peer < 0))
+        return NULL;
+    if (transfer.flags & TRANSFER_IS_MESSAGE && UNLIKELY(site->thread->trace))
+        trace_add(site->thread, site->thread->trace,
+                  (struct trace_event){TRACE_SEND, (uint32_t)transfer.peer, transfer.sent,
+                                       (uint32_t)transfer.tag});
+    return site_count_message(site, (uint32_t)transfer.peer, PEER_SENT_TO, transfer.sent);
 }
 
 HOT_INLINE struct peer *transfer_count(const struct call *call, struct transfer transfer)

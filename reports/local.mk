@@ -1,6 +1,7 @@
-reports_cppflags = $(AM_CPPFLAGS) $(JANSSON_CPPFLAGS) $(ELFUTILS_CPPFLAGS) $(LIBIBERTY_CPPFLAGS)
+reports_cppflags = $(AM_CPPFLAGS) $(JANSSON_CPPFLAGS) $(ELFUTILS_CPPFLAGS) $(LIBIBERTY_CPPFLAGS) \
+    $(OTF2_CPPFLAGS)
 reports_libs = libreports.la libformat.la libcommon.la \
-    $(ZSTD_LIBS) $(JANSSON_LIBS) $(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) -lm
+    $(ZSTD_LIBS) $(JANSSON_LIBS) $(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) $(OTF2_LIBS) -lm
 
 noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
@@ -13,6 +14,8 @@ libreports_la_SOURCES = \
     reports/base/notes.h \
     reports/base/output_file.c \
     reports/base/output_file.h \
+    reports/base/parallel.c \
+    reports/base/parallel.h \
     reports/base/rank_set.c \
     reports/base/rank_set.h \
     reports/base/status.c \
@@ -20,9 +23,20 @@ libreports_la_SOURCES = \
     reports/commands/arguments.c \
     reports/commands/arguments.h \
     reports/commands/commands.h \
+    reports/commands/control.c \
+    reports/commands/diff.c \
+    reports/commands/export.c \
+    reports/commands/html.c \
     reports/commands/list.c \
     reports/commands/merge.c \
+    reports/commands/scaling.c \
     reports/commands/view.c \
+    reports/export/export.h \
+    reports/export/folded.c \
+    reports/export/otf2.c \
+    reports/export/otf2_archive.h \
+    reports/export/otf2_definitions.c \
+    reports/export/perfetto.c \
     reports/fold/analysis.c \
     reports/fold/analysis.h \
     reports/fold/fold.c \
@@ -34,12 +48,30 @@ libreports_la_SOURCES = \
     reports/fold/selection.h \
     reports/fold/stacks.c \
     reports/fold/stacks.h \
+    reports/fold/window.c \
+    reports/fold/window.h \
+    reports/fold/worker.c \
+    reports/fold/worker.h \
+    reports/html/page.c \
+    reports/html/page.h \
+    reports/html/report.c \
+    reports/html/report.h \
+    reports/html/timeline.c \
+    reports/html/timeline.h \
+    reports/load/catalogue.c \
+    reports/load/catalogue.h \
     reports/load/folders.c \
     reports/load/folders.h \
+    reports/load/liveness.c \
+    reports/load/liveness.h \
     reports/load/run.c \
     reports/load/run.h \
     reports/load/source.c \
     reports/load/source.h \
+    reports/merge/merged_file.c \
+    reports/merge/merged_file.h \
+    reports/merge/removal.c \
+    reports/merge/removal.h \
     reports/render/csv.c \
     reports/render/json.c \
     reports/render/json.h \
@@ -62,22 +94,49 @@ libreports_la_SOURCES = \
     reports/symbols/symbols.h \
     reports/table.c \
     reports/table.h \
+    reports/team/team.c \
+    reports/team/team.h \
+    reports/team/transport.h \
+    reports/trace/clocks.c \
+    reports/trace/clocks.h \
+    reports/trace/walk.c \
+    reports/trace/walk.h \
     reports/views/callgraph.c \
     reports/views/counters.c \
+    reports/views/effort.c \
+    reports/views/findings.c \
+    reports/views/formula.c \
+    reports/views/formula.h \
+    reports/views/heat.c \
     reports/views/hotspots.c \
     reports/views/imbalance.c \
+    reports/views/machine.c \
+    reports/views/machine.h \
     reports/views/matrix.c \
+    reports/views/metrics.c \
     reports/views/mpi.c \
     reports/views/notes.c \
+    reports/views/openmp.c \
+    reports/views/placement.c \
+    reports/views/positions.c \
+    reports/views/positions.h \
     reports/views/ranks.c \
     reports/views/regions.c \
     reports/views/samples.c \
     reports/views/samples.h \
     reports/views/summary.c \
+    reports/views/threading.c \
     reports/views/tree.c \
     reports/views/tree.h \
     reports/views/view.c \
-    reports/views/view.h
+    reports/views/view.h \
+    reports/views/waits/causes.c \
+    reports/views/waits/collectives.c \
+    reports/views/waits/evidence.c \
+    reports/views/waits/messages.c \
+    reports/views/waits/waits.c \
+    reports/views/waits/waits.h
+nodist_libreports_la_SOURCES = reports/html/assets.c
 libreports_la_CPPFLAGS = $(reports_cppflags)
 libreports_la_LDFLAGS = -static
 
@@ -85,3 +144,36 @@ bin_PROGRAMS += hpcreport
 hpcreport_SOURCES = reports/main.c
 hpcreport_CPPFLAGS = $(reports_cppflags)
 hpcreport_LDADD = $(reports_libs)
+
+# Opened only under a launcher, so that plain hpcreport needs no MPI.
+pkglib_LTLIBRARIES += hpcreport-mpi.la
+hpcreport_mpi_la_SOURCES = reports/mpi/transport.c
+hpcreport_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+hpcreport_mpi_la_LDFLAGS = -module -avoid-version
+hpcreport_mpi_la_LIBADD = $(MPI_LIBS)
+
+# The page's script is its files in this order, in one scope.
+page_scripts = \
+    reports/html/assets/dom.js \
+    reports/html/assets/values.js \
+    reports/html/assets/table.js \
+    reports/html/assets/canvas.js \
+    reports/html/assets/ranks.js \
+    reports/html/assets/flame.js \
+    reports/html/assets/timeline.js \
+    reports/html/assets/topology.js \
+    reports/html/assets/overview.js \
+    reports/html/assets/report.js \
+    reports/html/assets/plots.js \
+    reports/html/assets/comparison.js \
+    reports/html/assets/main.js
+page_style = reports/html/assets/page.css
+EXTRA_DIST += $(page_scripts) $(page_style)
+CLEANFILES += reports/html/page.js reports/html/assets.c
+
+reports/html/page.js: $(page_scripts)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ > $@
+
+as_c_text = echo 'const unsigned char $(1)[] = {' && od -An -v -tu1 $(2) | sed 's/[0-9]\{1,\}/&,/g' && echo '0};'
+reports/html/assets.c: $(page_style) reports/html/page.js
+	$(AM_V_GEN){ $(call as_c_text,page_style,$<) && $(call as_c_text,page_script,reports/html/page.js); } > $@

@@ -7,16 +7,26 @@
 #include "reports/commands/commands.h"
 #include "src/common/text.h"
 
-#define VIEW_OPTIONS \
-    " format top ranks program region per-rank per-thread by callers output search-dir "
+#define TABLE_OPTIONS " format format=text format=csv format=json top "
+#define SELECTION_OPTIONS " ranks program region output search-dir "
+#define VIEW_OPTIONS TABLE_OPTIONS SELECTION_OPTIONS "per-rank per-thread by callers from to "
 
 static const struct command {
     const char *name, *help, *options;
     int (*run)(const struct arguments *arguments);
 } commands[] = {
     {"merge", "write one self-contained file, and print the summary",
-     " format top output search-dir ", command_merge},
-    {"list", "the runs in a result folder", " format top ", command_list},
+     TABLE_OPTIONS "output search-dir remove-rank-files ", command_merge},
+    {"list", "the runs in a result folder", TABLE_OPTIONS, command_list},
+    {"html", "write the page alone", SELECTION_OPTIONS, command_html},
+    {"export", "write the samples or the trace for another viewer",
+     SELECTION_OPTIONS "format format=folded format=perfetto format=otf2 per-rank per-thread ",
+     command_export},
+    {"diff", "what changed from one run to another",
+     TABLE_OPTIONS SELECTION_OPTIONS "format=html fail-above ", command_diff},
+    {"scaling", "speed-up and efficiency against rank count",
+     TABLE_OPTIONS SELECTION_OPTIONS "format=html weak ", command_scaling},
+    {"command", "control a running job, as hpcprof --command does", TABLE_OPTIONS, command_control},
 };
 
 static int print_help(void)

@@ -6,11 +6,12 @@
 #include "src/format/record.h"
 
 /* How a column's numbers are shown in text. */
-enum unit { PLAIN, SECONDS, BYTES, RATIO };
+enum unit { PLAIN, SECONDS, BYTES, RATIO, CHANGE };
 
 enum column_flag {
     NOT_IN_TEXT = 1 << 0, /* left out, so that a line fits a terminal */
     INDENTED = 1 << 1,    /* by the row's depth, in text */
+    WRAPPED = 1 << 3,     /* sentences: the last column, over several lines in text */
     OMITTED = 1 << 2,     /* this query has no use for it */
 };
 
@@ -44,11 +45,25 @@ struct table {
 
 void table_free(struct table *table);
 
+/* Picks the `count` heaviest rows, or all for 0, as they are offered in order. */
+struct top {
+    double lightest;
+    size_t ties;
+};
+struct top table_top(const struct table *table, size_t count);
+bool top_admits(struct top *top, const struct row *row);
+
 /* Drops all but the `count` heaviest rows, keeping their order. */
 void table_keep_top(struct table *table, size_t count);
 
 /* The value in the column of this name; null if there is no such column. */
 struct value table_value(const struct table *table, const struct row *row, const char *column);
+
+/* The same as a number or a text: 0 and NULL where it is neither. */
+double table_number(const struct table *table, const struct row *row, const char *column);
+const char *table_text(const struct table *table, const struct row *row, const char *column);
+
+double table_sum(const struct table *table, const char *column);
 
 /* ISO 8601, in UTC. */
 struct value date_value(uint64_t epoch_ns);

@@ -7,10 +7,14 @@ libcommon_la_SOURCES = \
     src/common/files.c \
     src/common/files.h \
     src/common/frame_table.h \
+    src/common/installation.c \
+    src/common/installation.h \
     src/common/job.c \
     src/common/job.h \
     src/common/message.c \
     src/common/message.h \
+    src/common/metrics.c \
+    src/common/metrics.h \
     src/common/options.c \
     src/common/options.h \
     src/common/papi_library.c \
@@ -21,24 +25,30 @@ libcommon_la_SOURCES = \
     src/common/settings.h \
     src/common/text.c \
     src/common/text.h
-libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
+# Installed paths are compiled in relative to each other, so that the tree can be moved.
+relative_path = realpath -m -s --relative-to
+libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS) \
+    -DBIN_TO_LIBRARIES="\"`$(relative_path) '$(bindir)' '$(pkglibdir)'`\"" \
+    -DHPCREPORT_NAME="\"`echo hpcreport | sed '$(transform)'`\""
 
 libformat_la_SOURCES = \
+    src/format/cpu_list.c \
+    src/format/cpu_list.h \
     src/format/reader.c \
     src/format/reader.h \
     src/format/record.h \
     src/format/run_folder.c \
     src/format/run_folder.h \
+    src/format/schedule.h \
     src/format/schema.c \
     src/format/schema.h \
     src/format/writer.c \
     src/format/writer.h
 
-# Installed paths are compiled in relative to each other, so that the tree can be moved.
-relative_path = realpath -m -s --relative-to
-
 bin_PROGRAMS += hpcprof
 hpcprof_SOURCES = \
+    src/launcher/check.c \
+    src/launcher/check.h \
     src/launcher/environment.c \
     src/launcher/environment.h \
     src/launcher/event_check.c \
@@ -49,11 +59,15 @@ hpcprof_SOURCES = \
     src/launcher/refusal.c \
     src/launcher/refusal.h \
     src/launcher/repeat.c \
-    src/launcher/repeat.h
-hpcprof_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_RUNTIME="\"`$(relative_path) '$(bindir)' '$(pkglibdir)'`\""
-hpcprof_LDADD = libformat.la libcommon.la
+    src/launcher/repeat.h \
+    src/launcher/topology.c \
+    src/launcher/topology.h
+hpcprof_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CPPFLAGS)
+hpcprof_LDADD = libformat.la libcommon.la $(ZSTD_LIBS) $(HWLOC_LIBS)
 
 runtime_sources = \
+    src/runtime/activity.c \
+    src/runtime/activity.h \
     src/runtime/base/arena.c \
     src/runtime/base/arena.h \
     src/runtime/base/clock.c \
@@ -62,12 +76,17 @@ runtime_sources = \
     src/runtime/base/descriptors.h \
     src/runtime/base/index.c \
     src/runtime/base/index.h \
+    src/runtime/base/launch_time.c \
+    src/runtime/base/launch_time.h \
     src/runtime/base/mappings.c \
     src/runtime/base/mappings.h \
+    src/runtime/base/marks.c \
+    src/runtime/base/marks.h \
     src/runtime/base/modules.c \
     src/runtime/base/modules.h \
     src/runtime/base/names.c \
     src/runtime/base/names.h \
+    src/runtime/base/next.c \
     src/runtime/base/next.h \
     src/runtime/base/notes.c \
     src/runtime/base/notes.h \
@@ -84,6 +103,7 @@ runtime_sources = \
     src/runtime/calls/tail_calls.h \
     src/runtime/counters/counters.c \
     src/runtime/counters/counters.h \
+    src/runtime/counters/event_choice.c \
     src/runtime/counters/events.c \
     src/runtime/counters/events.h \
     src/runtime/counters/os_events.c \
@@ -91,12 +111,35 @@ runtime_sources = \
     src/runtime/counters/process_totals.c \
     src/runtime/counters/process_totals.h \
     src/runtime/interpose.c \
+    src/runtime/keeper/commands.c \
+    src/runtime/keeper/commands.h \
+    src/runtime/keeper/keeper.c \
+    src/runtime/keeper/keeper.h \
+    src/runtime/openmp/gomp.c \
+    src/runtime/openmp/gomp.h \
+    src/runtime/openmp/ompt.c \
+    src/runtime/openmp/openmp.c \
+    src/runtime/openmp/openmp.h \
     src/runtime/output/host.c \
     src/runtime/output/host.h \
     src/runtime/output/output.c \
     src/runtime/output/output.h \
+    src/runtime/output/part_calls.c \
+    src/runtime/output/part_regions.c \
+    src/runtime/output/place.c \
+    src/runtime/output/place.h \
+    src/runtime/output/ring.c \
+    src/runtime/output/ring.h \
+    src/runtime/output/shrink.c \
+    src/runtime/output/shrink.h \
+    src/runtime/output/slices.c \
+    src/runtime/output/slices.h \
     src/runtime/output/snapshot.c \
     src/runtime/output/snapshot.h \
+    src/runtime/output/snapshot_rows.c \
+    src/runtime/output/thread_part.h \
+    src/runtime/output/trace.c \
+    src/runtime/output/trace.h \
     src/runtime/process.c \
     src/runtime/process.h \
     src/runtime/regions/filter.c \
@@ -126,7 +169,13 @@ runtime_sources = \
     src/runtime/switch.c \
     src/runtime/switch.h \
     src/runtime/thread.c \
-    src/runtime/thread.h
+    src/runtime/thread.h \
+    src/runtime/threading/waits.c \
+    src/runtime/threading/waits.h \
+    src/runtime/waits/blocked.c \
+    src/runtime/waits/blocked.h \
+    src/runtime/waits/instances.c \
+    src/runtime/waits/instances.h
 
 itt_sources = \
     src/itt/collector.c \
@@ -135,13 +184,22 @@ itt_sources = \
     src/itt/handles.h \
     src/itt/intel_library.c
 
-pkglib_LTLIBRARIES = libhpcprof.la
-libhpcprof_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)
-nodist_libhpcprof_la_SOURCES = pmpi/wrappers.c
-libhpcprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+noinst_LTLIBRARIES += libruntime.la
+libruntime_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)
+nodist_libruntime_la_SOURCES = pmpi/wrappers.c
+libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+
 # Lazy binding would run the loader inside signal handlers.
-libhpcprof_la_LDFLAGS = -module -avoid-version -Wl,-z,now -Wl,-z,nodelete -Wl,-z,defs
-libhpcprof_la_LIBADD = libformat.la libcommon.la $(ZSTD_LIBS)
+runtime_ldflags = -module -avoid-version -Wl,-z,now -Wl,-z,nodelete -Wl,-z,defs
+runtime_libs = libruntime.la libformat.la libcommon.la $(ZSTD_LIBS)
+
+pkglib_LTLIBRARIES = libhpcprof.la libhpcprof-threading.la
+libhpcprof_la_SOURCES =
+libhpcprof_la_LDFLAGS = $(runtime_ldflags)
+libhpcprof_la_LIBADD = $(runtime_libs)
+libhpcprof_threading_la_SOURCES = src/runtime/threading/wrappers.c
+libhpcprof_threading_la_LDFLAGS = $(runtime_ldflags)
+libhpcprof_threading_la_LIBADD = $(runtime_libs)
 
 # Static, so that a marked program needs nothing of ours when it runs.
 lib_LIBRARIES = libhpcprof-itt.a

@@ -48,7 +48,7 @@ tidy_stamps = $(patsubst %,tidy/%.ok,$(filter %.c %.cpp,$(lint_files)))
 
 tidy/%.ok: % .clang-tidy $(filter %.h,$(lint_files))
 	$(AM_V_at)$(MKDIR_P) $(@D) && clang-tidy --quiet $< -- $(unit_cppflags) $(PAPI_CPPFLAGS) \
-	    $(MPI_CPPFLAGS) $(itt_cppflags) -DBIN_TO_RUNTIME='""' -DWITH_SDE -DOMPI_SKIP_MPICXX \
+	    $(MPI_CPPFLAGS) $(itt_cppflags) -DBIN_TO_LIBRARIES='""' -DHPCREPORT_NAME='""' $(HWLOC_CPPFLAGS) -fopenmp -DWITH_SDE -DOMPI_SKIP_MPICXX \
 	    > $@.log 2>&1 && touch $@ || { cat $@.log; exit 1; }
 
 lint: $(tidy_stamps)

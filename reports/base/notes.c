@@ -17,3 +17,12 @@ void notes_append(struct notes *notes, const struct notes *more)
     for (size_t i = 0; i < more->list.count; i++)
         notes_push(notes, more->list.rows[i]);
 }
+
+const char *notes_join(const struct notes *notes, const char *separator)
+{
+    const char *joined = NULL;
+    for (size_t i = 0; i < notes->list.count; i++)
+        joined = joined ? intern_format("%s%s%s", joined, separator, notes->list.rows[i])
+                        : notes->list.rows[i];
+    return joined;
+}

@@ -13,6 +13,9 @@ struct notes {
 void notes_push(struct notes *notes, const char *sentence);
 void notes_append(struct notes *notes, const struct notes *more);
 
+/* NULL if there are none. */
+const char *notes_join(const struct notes *notes, const char *separator);
+
 #define notes_add(notes, ...) notes_push(notes, intern_format(__VA_ARGS__))
 
 #endif

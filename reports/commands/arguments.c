@@ -2,13 +2,16 @@
 
 #include "reports/base/intern.h"
 #include "reports/base/status.h"
+#include "reports/render/render.h"
 #include "reports/symbols/symbols.h"
 #include "src/common/text.h"
 
+#define FORMATS "text|csv|json|html|folded|perfetto|otf2" /* in the order of enum format */
 #define AT(field) offsetof(struct arguments, field)
 
 const struct option_spec report_options[] = {
-    {"format", NULL, OPTION_CHOICE, AT(format), "text|csv|json", "default: text"},
+    {"format", NULL, OPTION_CHOICE, AT(format), FORMATS,
+     "text (the default), csv or json; html for diff and scaling; the last three for export"},
     {"top", NULL, OPTION_INTEGER, AT(top), "N",
      "the N largest rows; 0: all. Default: 40 in text, else all", 0, 1e9},
     {"ranks", NULL, OPTION_LIST, AT(ranks), "LIST", "only these ranks, such as 0-3,8"},
@@ -22,6 +25,15 @@ const struct option_spec report_options[] = {
     {"by", NULL, OPTION_CHOICE, AT(query.by), "function|site|size|line",
      "how to break the rows down"},
     {"callers", NULL, OPTION_FLAG, AT(callers), NULL, "turn the call graph bottom-up"},
+    {"from", NULL, OPTION_NUMBER, AT(query.from_s), "S",
+     "only from this many seconds after the launch", 0, 1e9},
+    {"to", NULL, OPTION_NUMBER, AT(query.to_s), "S",
+     "only up to this many seconds after the launch", 1e-9, 1e9},
+    {"fail-above", NULL, OPTION_NUMBER, AT(fail_above_percent), "PERCENT",
+     "diff: exit with status 3 if the new run is slower by more", 0, 1e9},
+    {"weak", NULL, OPTION_FLAG, AT(weak), NULL, "scaling: the work grows with the ranks"},
+    {"remove-rank-files", NULL, OPTION_FLAG, AT(remove_rank_files), NULL,
+     "merge: remove them once the merged file is verified"},
     {"output", "o", OPTION_TEXT, AT(output), "FILE", "where to write"},
     {"search-dir", NULL, OPTION_LIST, AT(search_folders), "DIR",
      "where to look for binaries that have moved"},
@@ -29,10 +41,33 @@ const struct option_spec report_options[] = {
     {0},
 };
 
+/* Without --format, the output's ending may choose; otherwise the command's first format applies.
+ */
+static void settle_format(struct arguments *arguments, const char *command, const char *accepted)
+{
+    static const char *const names[] = {"text",   "csv",      "json", "html",
+                                        "folded", "perfetto", "otf2"};
+    struct notes allowed = {0};
+    bool is_allowed = false, is_given = arguments->format >= 0;
+    for (int format = 0; format < (int)COUNT_OF(names); format++) {
+        if (!strstr(accepted, intern_format(" format=%s ", names[format])))
+            continue;
+        notes_push(&allowed, names[format]);
+        if (!is_given && (format == FORMAT_TEXT || (format == FORMAT_HTML && arguments->output &&
+                                                    ends_with(arguments->output, ".html"))))
+            arguments->format = format;
+        is_allowed |= arguments->format == format;
+    }
+    if (allowed.list.count && !is_allowed && !arguments->help)
+        fail(STATUS_USAGE, "%s takes one of these as --format: %s", command,
+             notes_join(&allowed, ", "));
+    free(allowed.list.rows);
+}
+
 void arguments_parse(struct arguments *arguments, const char *command, const char *accepted,
                      char **words)
 {
-    *arguments = (struct arguments){.top = -1};
+    *arguments = (struct arguments){.top = -1, .format = -1, .fail_above_percent = -1};
     struct option_parser parser = {report_options, arguments, ""};
     for (bool options_ended = false; *words;) {
         if (!options_ended && strcmp(*words, "--") == 0) {
@@ -52,6 +87,9 @@ void arguments_parse(struct arguments *arguments, const char *command, const cha
         arguments->ranks ? rank_set_parse(&arguments->query.ranks, arguments->ranks) : NULL;
     if (wrong)
         fail(STATUS_USAGE, "--ranks takes ranks and ranges such as 0-3,8, not '%s'", wrong);
+    if (arguments->query.to_s > 0 && arguments->query.to_s <= arguments->query.from_s)
+        fail(STATUS_USAGE, "--to must be later than --from");
+    settle_format(arguments, command, accepted);
     if (arguments->callers)
         arguments->query.by = BY_CALLER;
     arguments->query.region = intern(arguments->query.region);

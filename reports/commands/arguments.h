@@ -11,13 +11,14 @@ struct arguments {
     const char *ranks, *output, *search_folders;
     int format;
     long top;
-    bool callers, help;
+    double fail_above_percent; /* negative for none */
+    bool callers, weak, remove_rank_files, help;
 };
 
 extern const struct option_spec report_options[];
 
-/* `accepted` lists the options of this command, each between spaces. Ends hpcreport if the words
- * are wrong. */
+/* `accepted` lists the options of this command, each between spaces, and its formats as
+ * format=NAME. Ends hpcreport if the words are wrong. */
 void arguments_parse(struct arguments *arguments, const char *command, const char *accepted,
                      char **words);
 

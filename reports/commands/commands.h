@@ -7,12 +7,15 @@
 
 int command_merge(const struct arguments *arguments);
 int command_list(const struct arguments *arguments);
+int command_html(const struct arguments *arguments);
+int command_export(const struct arguments *arguments);
+int command_diff(const struct arguments *arguments);
+int command_scaling(const struct arguments *arguments);
+int command_control(const struct arguments *arguments);
 int command_view(const struct arguments *arguments, const struct view *view);
 
-/* The tables behind the summary's page of text. */
-enum { OVERVIEW_TABLES = 5 };
-void overview_request(struct request requests[OVERVIEW_TABLES]);
-void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES],
-                    const struct arguments *arguments);
+/* The summary, as a screen of text or as its one row: ask before the analysis runs, print after. */
+void summary_ask(struct analysis *analysis, const struct arguments *arguments);
+void summary_print(FILE *stream, struct analysis *analysis, const struct arguments *arguments);
 
 #endif

@@ -3,51 +3,13 @@
 #include "reports/base/output_file.h"
 #include "reports/base/status.h"
 #include "reports/commands/commands.h"
+#include "reports/html/report.h"
+#include "reports/merge/merged_file.h"
+#include "reports/merge/removal.h"
+#include "reports/team/team.h"
 #include "src/format/run_folder.h"
-#include "src/format/writer.h"
 
-struct merge {
-    FILE *stream;
-    uint64_t records;
-};
-
-static void copy_record(void *context, const struct source *source, struct profile *profile)
-{
-    struct merge *merge = context;
-    fwrite(source->encoded, 1, source->encoded_size, merge->stream);
-    merge->records++;
-    FOR_ROWS (site, source->record.sites)
-        profile_site_symbol(profile, site);
-    profile_stacks(profile);
-}
-
-static void put_buffer(FILE *stream, struct buffer *buffer)
-{
-    if (buffer->failed)
-        fail(STATUS_UNREADABLE, "the merged file's symbols do not fit in memory");
-    fwrite(buffer->data, 1, buffer->size, stream);
-    buffer_free(buffer);
-}
-
-static void put_trailer(const struct merge *merge, const struct run *run)
-{
-    struct record trailer = {0};
-    struct merge_row facts = {merge->records, run->damaged_files};
-    ARRAY_OF(struct note_row) notes = {0};
-    FOR_ROWS (note, run->notes.list)
-        ARRAY_PUSH(notes, (struct note_row){*note});
-    trailer.merge.rows = &facts;
-    trailer.merge.count = 1;
-    trailer.notes.rows = notes.rows;
-    trailer.notes.count = notes.count;
-    symbols_export(&trailer);
-    struct buffer buffer = {0};
-    writer_add_record(&buffer, &trailer);
-    put_buffer(merge->stream, &buffer);
-    free(trailer.modules.rows);
-    free(trailer.symbols.rows);
-    free(notes.rows);
-}
+#define PAGE_FILE "report.html"
 
 static const char *choose_output(const struct arguments *arguments, const struct run *run)
 {
@@ -65,8 +27,12 @@ static const char *choose_output(const struct arguments *arguments, const struct
 static void check_replaceable(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        strcmp(file_name_of(path), RUN_MERGED_FILE) == 0)
+    bool exists = stat(path, &status) == 0;
+    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
+        fail(STATUS_USAGE, "-o takes the name of a regular file, which %s is not", path);
+    if (strcmp(file_name_of(path), PAGE_FILE) == 0)
+        fail(STATUS_USAGE, "-o names the merged file; the page goes beside it as " PAGE_FILE);
+    if (!exists || status.st_size == 0 || strcmp(file_name_of(path), RUN_MERGED_FILE) == 0)
         return;
     struct source source = {0};
     enum file_kind kind;
@@ -75,28 +41,46 @@ static void check_replaceable(const char *path)
     source_close(&source);
 }
 
+/* Returns its path, or NULL if a file of the user's has the name. */
+static const char *write_page(struct analysis *analysis, const char *merged_path)
+{
+    const char *path = intern_format("%.*s" PAGE_FILE,
+                                     (int)(file_name_of(merged_path) - merged_path), merged_path);
+    if (!page_may_replace(path)) {
+        tell("%s is not one of hpcreport's pages, so it was left; `hpcreport html -o FILE` writes "
+             "the page elsewhere",
+             path);
+        return NULL;
+    }
+    FILE *stream = output_file_open(path);
+    report_write(stream, analysis);
+    output_file_commit(stream);
+    return path;
+}
+
 int command_merge(const struct arguments *arguments)
 {
+    team_start();
     struct run run;
     run_open(&run, arguments->paths.rows, arguments->paths.count);
     const char *path = choose_output(arguments, &run);
     check_replaceable(path);
-    struct merge merge = {output_file_open(path), 0};
-    struct buffer header = {0};
-    writer_add_header(&header, FILE_MERGED);
-    put_buffer(merge.stream, &header);
 
-    struct request requests[OVERVIEW_TABLES];
-    overview_request(requests);
-    struct analysis analysis = {&run,  &arguments->query, requests, OVERVIEW_TABLES, copy_record,
-                                &merge};
+    struct analysis analysis = {&run, &arguments->query};
+    struct merged_file file;
+    merged_file_begin(&file, path, &analysis);
+    summary_ask(&analysis, arguments);
+    report_ask(&analysis);
     analysis_run(&analysis);
-    put_trailer(&merge, &run);
-    output_file_commit(merge.stream);
-    if (merge.stream != stdout) {
-        overview_print(stdout, requests, arguments);
-        tell("wrote %s", path);
-    }
+    merged_file_commit(&file);
+    run_follow_merge(&run, path);
+
+    const char *page = write_page(&analysis, path);
+    summary_print(stdout, &analysis, arguments);
+    fflush(stdout);
+    tell("wrote %s%s%s", path, page ? " and " : "", page ? page : "");
+    if (arguments->remove_rank_files)
+        remove_rank_files(&run, path);
     analysis_free(&analysis);
     run_close(&run);
     return STATUS_DONE;

@@ -4,25 +4,35 @@
 #include "reports/render/overview.h"
 #include "reports/render/render.h"
 
-void overview_request(struct request requests[OVERVIEW_TABLES])
+/* Call sites, samples and waits are totals, so a window of time has none. */
+static struct overview overview_of(struct analysis *analysis)
 {
-    const struct request wanted[OVERVIEW_TABLES] = {
-        {&summary_view}, {&regions_view}, {&imbalance_view}, {&mpi_view, BY_SITE}, {&hotspots_view},
+    bool is_whole = !query_has_window(analysis->query);
+    return (struct overview){
+        analysis_ask(analysis, (struct view_choice){&summary_view}),
+        analysis_ask(analysis, (struct view_choice){&regions_view}),
+        analysis_ask(analysis, (struct view_choice){&imbalance_view}),
+        analysis_ask(analysis, (struct view_choice){&mpi_view, is_whole ? BY_SITE : BY_FUNCTION}),
+        is_whole ? analysis_ask(analysis, (struct view_choice){&hotspots_view}) : NULL,
+        is_whole ? analysis_ask(analysis, (struct view_choice){&findings_view}) : NULL,
     };
-    memcpy(requests, wanted, sizeof wanted);
 }
 
-void overview_print(FILE *stream, struct request requests[OVERVIEW_TABLES],
-                    const struct arguments *arguments)
+void summary_ask(struct analysis *analysis, const struct arguments *arguments)
 {
-    if (arguments->format != FORMAT_TEXT)
-        render(stream, &requests[0].table, arguments->format, 0);
+    analysis_ask(analysis, (struct view_choice){&summary_view});
+    if (arguments->format == FORMAT_TEXT)
+        overview_of(analysis);
+}
+
+void summary_print(FILE *stream, struct analysis *analysis, const struct arguments *arguments)
+{
+    struct table *summary = analysis_ask(analysis, (struct view_choice){&summary_view});
+    analysis_add_notes(analysis, summary);
+    if (arguments->format == FORMAT_TEXT)
+        render_overview(stream, overview_of(analysis), arguments->top);
     else
-        render_overview(stream,
-                        (struct overview){&requests[0].table, &requests[1].table,
-                                          &requests[2].table, &requests[3].table,
-                                          &requests[4].table},
-                        arguments->top);
+        render(stream, summary, arguments->format, 0);
 }
 
 static void check_options(const struct query *query, const struct view *view)
@@ -33,28 +43,37 @@ static void check_options(const struct query *query, const struct view *view)
         fail(STATUS_USAGE, "%s does not take %s", view->name, breakdowns[query->by]);
     if (query->per_thread && !(view->options & TAKES_PER_THREAD))
         fail(STATUS_USAGE, "%s does not take --per-thread", view->name);
+    if (query->per_rank && view->options & WHOLE_JOB_ONLY)
+        fail(STATUS_USAGE, "%s does not take --per-rank; --ranks selects some", view->name);
+    if (query_has_window(query) && !(view->options & TAKES_WINDOW))
+        fail(STATUS_USAGE,
+             "%s does not take --from or --to; summary, regions, imbalance and mpi do", view->name);
+    if (query_has_window(query) && query->by != BY_FUNCTION)
+        fail(STATUS_USAGE, "time slices are kept by function, so --from and --to do not go with %s",
+             breakdowns[query->by]);
 }
 
 int command_view(const struct arguments *arguments, const struct view *view)
 {
     const struct query *query = &arguments->query;
     check_options(query, view);
-    struct request requests[OVERVIEW_TABLES] = {
-        {view, query->by, query->per_rank, query->per_thread}};
-    bool is_overview =
-        view == &summary_view && arguments->format == FORMAT_TEXT && !query->per_rank;
-    if (is_overview)
-        overview_request(requests);
-
     struct run run;
     run_open(&run, arguments->paths.rows, arguments->paths.count);
-    struct analysis analysis = {&run, query, requests, is_overview ? OVERVIEW_TABLES : 1};
+    struct analysis analysis = {&run, query};
+    struct table *table = analysis_ask(
+        &analysis, (struct view_choice){view, query->by, query->per_rank, query->per_thread});
+    bool is_summary = view == &summary_view && !query->per_rank;
+    if (is_summary)
+        summary_ask(&analysis, arguments);
     analysis_run(&analysis);
+
     FILE *stream = output_file_open(arguments->output);
-    if (is_overview)
-        overview_print(stream, requests, arguments);
-    else
-        render(stream, &requests[0].table, arguments->format, arguments->top);
+    if (is_summary) {
+        summary_print(stream, &analysis, arguments);
+    } else {
+        analysis_add_notes(&analysis, table);
+        render(stream, table, arguments->format, arguments->top);
+    }
     output_file_commit(stream);
     analysis_free(&analysis);
     run_close(&run);

@@ -1,86 +1,36 @@
 #include "reports/fold/analysis.h"
 
 #include "reports/base/status.h"
-#include "src/common/text.h"
+#include "reports/fold/worker.h"
+#include "reports/team/team.h"
 
-/* The folds of one reader: one for each request, and a last one for the notes. */
-struct worker {
-    struct analysis *analysis;
-    const struct selection *selection;
-    struct fold *folds;
-    struct query *queries;
-    bool found_region;
-    struct suggestions nearest_regions;
-};
-
-static const struct view *view_at(const struct analysis *analysis, size_t position)
+static bool has_parts(const struct analysis *analysis, struct view_choice choice)
 {
-    return position < analysis->request_count ? analysis->requests[position].view : &notes_view;
+    return choice.view->parts && (!choice.per_rank || choice.view->options & SPLITS_FIRST_PART) &&
+           !query_has_window(analysis->query);
 }
 
-static void worker_init(struct worker *worker, struct analysis *analysis,
-                        const struct selection *selection)
+static struct view_choice part_of(struct view_choice choice, size_t position)
 {
-    size_t count = analysis->request_count + 1;
-    *worker = (struct worker){analysis,
-                              selection,
-                              xcalloc(count, sizeof *worker->folds),
-                              xcalloc(count, sizeof *worker->queries),
-                              false,
-                              {analysis->query->region}};
-    for (size_t i = 0; i < count; i++) {
-        struct request request =
-            i < analysis->request_count ? analysis->requests[i] : (struct request){0};
-        fold_init(&worker->folds[i], view_at(analysis, i)->statistic_count);
-        worker->queries[i] = *analysis->query;
-        worker->queries[i].by = request.by;
-        worker->queries[i].per_rank = request.per_rank || request.per_thread;
-        worker->queries[i].per_thread = request.per_thread;
+    struct view_choice part = choice.view->parts[position];
+    part.per_rank = choice.per_rank && position == 0;
+    return part;
+}
+
+struct table *analysis_ask(struct analysis *analysis, struct view_choice choice)
+{
+    FOR_ROWS (request, analysis->requests) {
+        struct view_choice known = (*request)->choice;
+        if (known.view == choice.view && known.by == choice.by &&
+            known.per_rank == choice.per_rank && known.per_thread == choice.per_thread)
+            return &(*request)->table;
     }
-}
-
-static void worker_free(struct worker *worker)
-{
-    for (size_t i = 0; i <= worker->analysis->request_count; i++)
-        fold_free(&worker->folds[i]);
-    free(worker->folds);
-    free(worker->queries);
-}
-
-static void add_rank(struct worker *worker, struct profile *profile)
-{
-    worker->found_region |= profile->has_region;
-    if (!worker->found_region && worker->nearest_regions.typed && worker->nearest_regions.count < 2)
-        FOR_ROWS (region, profile->regions)
-            suggestions_offer(&worker->nearest_regions, region->name);
-    for (size_t i = 0; i <= worker->analysis->request_count; i++) {
-        profile->query = &worker->queries[i];
-        view_at(worker->analysis, i)->add(&worker->folds[i], profile);
-        fold_end_rank(&worker->folds[i], profile);
-    }
-}
-
-static void read_entries(struct worker *worker)
-{
-    struct analysis *analysis = worker->analysis;
-    uint32_t sections = analysis->visit ? ALL_SECTIONS : PROFILE_SECTIONS;
-    for (size_t i = 0; i <= analysis->request_count; i++)
-        sections |= view_at(analysis, i)->sections;
-    struct source source = {0};
-    struct profile profile = {0};
-    FOR_ROWS (entry, analysis->run->entries) {
-        bool chosen = worker->selection->chosen[entry - analysis->run->entries.rows];
-        if (!(chosen || analysis->visit) || !run_read(analysis->run, entry, &source, sections))
-            continue;
-        profile_load(&profile, &source.record, analysis->query);
-        profile.program_bit = UINT64_C(1) << selection_program(worker->selection, entry);
-        if (analysis->visit)
-            analysis->visit(analysis->context, &source, &profile);
-        if (chosen)
-            add_rank(worker, &profile);
-    }
-    profile_free(&profile);
-    source_close(&source);
+    for (size_t i = 0; has_parts(analysis, choice) && choice.view->parts[i].view; i++)
+        analysis_ask(analysis, part_of(choice, i));
+    struct request *request = xcalloc(1, sizeof *request);
+    request->choice = choice;
+    ARRAY_PUSH(analysis->requests, request);
+    return &request->table;
 }
 
 static void check_outcome(const struct worker *worker, const struct coverage *coverage)
@@ -89,45 +39,83 @@ static void check_outcome(const struct worker *worker, const struct coverage *co
     if (coverage->ranks == 0)
         fail(STATUS_UNREADABLE, "nothing readable in %s: %s", analysis->run->path,
              analysis->notes.list.count ? analysis->notes.list.rows[0] : "no rank has a result");
-    if (analysis->query->region && !worker->found_region)
+    if (analysis->query->region && !worker->found_region && !analysis->tolerates_no_region)
         fail(STATUS_USAGE, "no region is named '%s'; the nearest is '%s'", analysis->query->region,
              worker->nearest_regions.best[0].name);
 }
 
-static void finish_view(struct worker *worker, size_t position, const struct coverage *coverage,
-                        struct table *table)
+static void finish_views(struct analysis *analysis, const struct worker *worker,
+                         const struct coverage *coverage)
 {
-    struct sheet sheet = {&worker->queries[position], coverage, &worker->folds[position], table,
-                          position == 0};
-    view_at(worker->analysis, position)->finish(&sheet);
+    for (size_t i = 0; i < analysis->requests.count; i++) {
+        struct request *request = analysis->requests.rows[i];
+        struct sheet sheet = {&worker->queries[i], coverage, &worker->folds[i], &request->table};
+        for (size_t part = 0;
+             has_parts(analysis, request->choice) && request->choice.view->parts[part].view; part++)
+            sheet.parts[part] = analysis_ask(analysis, part_of(request->choice, part));
+        request->choice.view->finish(&sheet);
+    }
 }
 
 void analysis_run(struct analysis *analysis)
 {
+    const struct table *common = analysis_ask(analysis, (struct view_choice){&notes_view});
     struct selection selection;
-    struct coverage coverage;
-    struct worker worker;
     selection_make(&selection, analysis->run, analysis->query);
-    worker_init(&worker, analysis, &selection);
-    read_entries(&worker);
-    selection_assess(&selection, &coverage, &analysis->notes);
-    check_outcome(&worker, &coverage);
 
-    struct table common = {0};
-    finish_view(&worker, analysis->request_count, &coverage, &common);
-    notes_append(&analysis->notes, &common.notes);
+    struct parallel parallel = {"reading"};
+    struct worker workers[WORKERS_MAX];
+    team_share(analysis->visit ? run_items(analysis->run) : analysis->run->entries.count,
+               &parallel.first, &parallel.end);
+    size_t count =
+        parallel_workers(analysis->visit ? parallel.end - parallel.first : selection.extent.ranks);
+    for (size_t i = 0; i < count; i++)
+        worker_init(&workers[i], analysis, &selection, &parallel);
+    parallel_run(&parallel, worker_run, workers, sizeof workers[0], count);
+    for (size_t i = 1; i < count; i++) {
+        worker_merge(workers, &workers[i]);
+        worker_free(&workers[i]);
+    }
+    worker_gather(workers);
+    team_disband();
+
+    struct coverage coverage;
+    selection_assess(&selection, &coverage, &analysis->notes);
+    check_outcome(workers, &coverage);
+    analysis->found_region = workers->found_region;
+    finish_views(analysis, workers, &coverage);
+    notes_append(&analysis->notes, &common->notes);
     symbols_add_notes(&analysis->notes);
-    table_free(&common);
-    notes_append(&analysis->requests[0].table.notes, &analysis->notes);
-    for (size_t i = 0; i < analysis->request_count; i++)
-        finish_view(&worker, i, &coverage, &analysis->requests[i].table);
-    worker_free(&worker);
+    worker_free(workers);
     selection_free(&selection);
+}
+
+struct value analysis_longest_time(struct analysis *analysis)
+{
+    const struct table *summary = analysis_ask(analysis, (struct view_choice){&summary_view});
+    const struct table *regions = analysis_ask(analysis, (struct view_choice){&regions_view});
+    double seconds = table_number(summary, summary->rows.rows, "collected_max_s");
+    /* A region may lie on other threads than the main one. */
+    for (size_t i = 0; analysis->query->region && i < regions->rows.count; i++)
+        seconds = LARGER(seconds, table_number(regions, &regions->rows.rows[i], "time_max_s"));
+    return value_if(analysis->found_region, real_value(seconds));
+}
+
+void analysis_add_notes(const struct analysis *analysis, struct table *table)
+{
+    struct notes own = table->notes;
+    table->notes = (struct notes){0};
+    notes_append(&table->notes, &analysis->notes);
+    notes_append(&table->notes, &own);
+    free(own.list.rows);
 }
 
 void analysis_free(struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->request_count; i++)
-        table_free(&analysis->requests[i].table);
+    FOR_ROWS (request, analysis->requests) {
+        table_free(&(*request)->table);
+        free(*request);
+    }
+    free(analysis->requests.rows);
     free(analysis->notes.list.rows);
 }

@@ -110,3 +110,42 @@ const struct symbol *profile_site_symbol(struct profile *profile, const struct s
     return profile_symbol(profile, site->module, site->address_kind, site->offset,
                           site->address_kind == ADDRESS_TAIL_CALL ? intern(site->function) : NULL);
 }
+
+const struct symbol *profile_construct_symbol(struct profile *profile,
+                                              const struct parallel_row *construct)
+{
+    return profile_symbol(profile, construct->module, construct->address_kind, construct->offset,
+                          intern("fork_call"));
+}
+
+void profile_resolve_all(struct profile *profile)
+{
+    const struct record *record = profile->record;
+    FOR_ROWS (site, record->sites)
+        profile_site_symbol(profile, site);
+    FOR_ROWS (construct, record->parallel)
+        profile_construct_symbol(profile, construct);
+    FOR_ROWS (position, record->positions)
+        profile_symbol(profile, position->module, position->address_kind, position->offset,
+                       intern(position->function));
+    FOR_ROWS (lock, record->locks) {
+        profile_symbol(profile, lock->module, lock->address_kind, lock->offset,
+                       intern(lock->function));
+        profile_symbol(profile, lock->object_module,
+                       lock->object_module ? ADDRESS_EXACT : ADDRESS_NONE, lock->object_offset,
+                       NULL);
+    }
+    profile_stacks(profile);
+}
+
+uint64_t profile_mpi_io_ns(const struct profile *profile)
+{
+    uint64_t ns = 0;
+    FOR_ROWS (call, profile->record->calls) {
+        const struct site_row *site = &profile->record->sites.rows[call->site];
+        if (profile->regions.rows[site->region].selected &&
+            starts_with(site->function, "MPI_File_"))
+            ns += call->time_ns;
+    }
+    return ns;
+}

@@ -44,9 +44,18 @@ const struct symbol *profile_symbol(struct profile *profile, uint64_t module, ui
                                     uint64_t offset, const char *callee);
 const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site);
 
+const struct symbol *profile_construct_symbol(struct profile *profile,
+                                              const struct parallel_row *construct);
+
+/* Resolves every address in the record, as a merge must. */
+void profile_resolve_all(struct profile *profile);
+
 /* `parent`, `separator` and `name`, with any separator in the name escaped. Interned. */
 const char *profile_join(struct profile *profile, const char *parent, char separator,
                          const char *name);
+
+/* Time in MPI_File functions within the selection, on all threads. */
+uint64_t profile_mpi_io_ns(const struct profile *profile);
 
 static inline bool profile_measured_mpi(const struct profile *profile)
 {

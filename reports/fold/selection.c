@@ -29,11 +29,42 @@ static const char *list_programs(const struct selection *selection, bool only_un
     for (size_t i = 0; i < selection->run->entries.count && names.list.count < NAMED; i++)
         if (!only_unchosen || !selection->chosen[i])
             notes_push(&names, selection->run->entries.rows[i].program);
-    const char *list = NULL;
-    FOR_ROWS (name, names.list)
-        list = list ? intern_format("%s, %s", list, *name) : *name;
+    const char *list = notes_join(&names, ", ");
     free(names.list.rows);
     return list;
+}
+
+static bool is_whole(const struct entry *entry)
+{
+    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT;
+}
+
+/* Spans start together, whatever the hosts' clocks say; ring buffers' windows do not. */
+static uint64_t end_of(const struct entry *entry, bool by_clock)
+{
+    return by_clock ? entry->written_ns : entry->elapsed_ns;
+}
+
+uint64_t selection_excess_ns(const struct selection *selection, const struct entry *entry)
+{
+    const struct entry *earliest = selection->earliest;
+    bool by_clock = earliest && (entry->window_start_ns || earliest->window_start_ns);
+    uint64_t excess =
+        earliest ? difference(end_of(entry, by_clock), end_of(earliest, by_clock)) : 0;
+    return excess > entry->elapsed_ns / 200 ? excess : 0;
+}
+
+static void choose(struct selection *selection, const struct entry *entry)
+{
+    const struct entry *earliest = selection->earliest;
+    selection->chosen[entry - selection->run->entries.rows] = true;
+    if (selection_program(selection, entry) == (int)selection->programs.count)
+        ARRAY_PUSH(selection->programs, entry->program);
+    selection->extent.ranks++;
+    selection->extent.elapsed_ns = LARGER(selection->extent.elapsed_ns, entry->elapsed_ns);
+    if (!is_whole(entry) && (!earliest || end_of(entry, entry->window_start_ns) <
+                                              end_of(earliest, entry->window_start_ns)))
+        selection->earliest = entry;
 }
 
 void selection_make(struct selection *selection, struct run *run, const struct query *query)
@@ -45,10 +76,9 @@ void selection_make(struct selection *selection, struct run *run, const struct q
         if ((last && last->rank == entry->rank) || !is_eligible(query, entry, in_mpi_job))
             continue;
         last = entry;
-        selection->chosen[entry - run->entries.rows] = true;
-        if (selection_program(selection, entry) == (int)selection->programs.count)
-            ARRAY_PUSH(selection->programs, entry->program);
+        choose(selection, entry);
     }
+    selection->extent.ranks_expected = run->ranks_expected;
     if (!last && query->program)
         fail(STATUS_USAGE, "no selected rank ran '%s'; the run has: %s", query->program,
              list_programs(selection, false));
@@ -72,17 +102,12 @@ int selection_program(const struct selection *selection, const struct entry *ent
     return (int)bit;
 }
 
-static bool is_whole(const struct entry *entry)
-{
-    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT;
-}
-
 static void find_missing(const struct run *run, struct rank_set *missing)
 {
     bool in_mpi_job = has_mpi(run);
     uint64_t next = 0;
     FOR_ROWS (entry, run->entries) {
-        if (entry->damaged || !is_eligible(&(struct query){0}, entry, in_mpi_job))
+        if (entry->problem || !is_eligible(&(struct query){0}, entry, in_mpi_job))
             continue;
         if (entry->rank > next)
             rank_set_add(missing, next, entry->rank - 1);
@@ -97,12 +122,13 @@ void selection_assess(const struct selection *selection, struct coverage *covera
 {
     const struct run *run = selection->run;
     struct rank_set missing = {0}, unfinished = {0};
-    *coverage = (struct coverage){.ranks_expected = run->ranks_expected};
+    *coverage = (struct coverage){.ranks_expected = run->ranks_expected, .run = selection->run};
     find_missing(run, &missing);
     FOR_ROWS (entry, run->entries) {
-        if (!selection->chosen[entry - run->entries.rows] || entry->damaged)
+        if (!selection->chosen[entry - run->entries.rows] || entry->problem)
             continue;
         coverage->ranks++;
+        coverage->is_repeated |= (entry->flags & PROCESS_REPEATED) != 0;
         coverage->ranks_of_program[selection_program(selection, entry)]++;
         if (!is_whole(entry))
             rank_set_add(&unfinished, entry->rank, entry->rank);
@@ -116,7 +142,9 @@ void selection_assess(const struct selection *selection, struct coverage *covera
                   "the figures cover the others.",
                   rank_set_subject(&missing), run->ranks_expected);
     if (unfinished.ranges.count)
-        notes_add(notes, "%s did not finish, so the run is incomplete.",
+        notes_add(notes,
+                  "%s did not finish, so the run is incomplete; ranks are compared up to the last "
+                  "moment that all recorded.",
                   rank_set_subject(&unfinished));
     const char *others = list_programs(selection, true);
     if (others && !has_mpi(run) && !selection->query->program &&

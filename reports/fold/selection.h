@@ -10,6 +10,8 @@ struct selection {
     const struct query *query;
     bool *chosen; /* for each entry */
     ARRAY_OF(const char *) programs;
+    struct extent extent;
+    const struct entry *earliest; /* the unfinished rank whose record ends first, or NULL */
 };
 
 /* Ends hpcreport if nothing matches. */
@@ -18,6 +20,9 @@ void selection_free(struct selection *selection);
 
 /* Which of the 64 program bits the entry has. */
 int selection_program(const struct selection *selection, const struct entry *entry);
+
+/* How much longer than the earliest the entry goes on; 0 if that is too little to matter. */
+uint64_t selection_excess_ns(const struct selection *selection, const struct entry *entry);
 
 /* After the records have been read: how much of the run they cover, and what is missing. */
 void selection_assess(const struct selection *selection, struct coverage *coverage,

@@ -13,13 +13,28 @@ static const char *join(const char *folder, const char *name)
     return intern_format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
 }
 
+static bool is_result_file(const char *name)
+{
+    static const char *const suffixes[] = {RUN_FILE_SUFFIX, RUN_TRACE_SUFFIX, RUN_TOPOLOGY_SUFFIX,
+                                           RUN_PENDING_SUFFIX};
+    for (size_t i = 0; i < COUNT_OF(suffixes) && *name != '.'; i++)
+        if (ends_with(name, suffixes[i]) && (i != 1 || starts_with(name, "rank-")))
+            return true;
+    return false;
+}
+
+static bool is_group(const char *name)
+{
+    return starts_with(name, RUN_GROUP_PREFIX) || starts_with(name, RUN_HOSTS_PREFIX);
+}
+
 static void add_files(const char *folder, paths *files, paths *groups)
 {
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (ends_with(entry->d_name, RUN_FILE_SUFFIX) && entry->d_name[0] != '.')
+        if (is_result_file(entry->d_name))
             ARRAY_PUSH(*files, join(folder, entry->d_name));
-        else if (groups && starts_with(entry->d_name, RUN_GROUP_PREFIX))
+        else if (groups && is_group(entry->d_name))
             ARRAY_PUSH(*groups, join(folder, entry->d_name));
     if (listing)
         closedir(listing);
@@ -77,8 +92,7 @@ bool folders_find_runs(const char *path, run_folders *runs)
     paths unmarked = {0};
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (entry->d_name[0] != '.' && entry->d_type != DT_REG &&
-            !add_if_marked(join(path, entry->d_name), runs) &&
-            !starts_with(entry->d_name, RUN_GROUP_PREFIX))
+            !add_if_marked(join(path, entry->d_name), runs) && !is_group(entry->d_name))
             ARRAY_PUSH(unmarked, join(path, entry->d_name));
     closedir(listing);
     for (size_t i = 0, marked = runs->count; i < unmarked.count && !marked; i++)

@@ -9,77 +9,93 @@
 #include "reports/symbols/symbols.h"
 #include "src/format/run_folder.h"
 
-static void note_damage(struct run *run, const char *path, const char *problem)
+void run_note_damage(struct run *run, struct entry *entry, const char *problem)
 {
     enum { FILES_NAMED = 20 };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
+    entry->problem = problem;
     if (run->damaged_files++ < FILES_NAMED)
-        notes_add(&run->notes, "%s %s.", path, problem);
+        notes_add(&run->notes, "%s %s.", entry->path, problem);
     else
         notes_add(&run->notes, "More than %d files could not be used.", FILES_NAMED);
     pthread_mutex_unlock(&lock);
 }
 
-static void add_entry(struct run *run, const struct source *source, uint64_t offset,
-                      enum file_kind kind)
-{
-    const struct process_row *process = source->record.process.rows;
-    uint64_t birth[] = {process->pid, process->started_ns};
-    ARRAY_PUSH(run->entries,
-               (struct entry){source->path, offset, kind == FILE_MERGED, false, process->run_id,
-                              hash_bytes(hash_text(process->host), birth, sizeof birth),
-                              process->written_ns, process->rank, process->ranks_expected,
-                              process->flags, process->ended, process->cpu_ns, process->elapsed_ns,
-                              intern(process->program)});
-}
-
 /* Beside its rank files a merged file's notes are out of date: the files speak for themselves. */
-static const char *read_trailer(struct run *run, struct source *source, uint64_t offset)
-{
-    const char *problem = source_read(source, offset, ALL_SECTIONS);
-    if (problem || source->record.merge.count != 1)
-        return problem ? problem : "is damaged";
-    symbols_import(&source->record);
-    if (run->folder)
-        return NULL;
-    run->damaged_files += source->record.merge.rows->damaged_files;
-    FOR_ROWS (note, source->record.notes)
-        notes_push(&run->notes, intern(note->text));
-    return NULL;
-}
-
-static const char *scan_file(struct run *run, struct source *source, const char *path)
-{
-    enum file_kind kind;
-    const char *problem = source_open(source, path, &kind);
-    if (problem)
-        return problem;
-    uint64_t offset = FILE_HEADER_BYTES;
-    bool has_trailer = false;
-    do {
-        const char *flaw = source_read(source, offset, SECTION_BIT(SECTION_PROCESS));
-        if (!flaw && source->record.process.count == 1) {
-            add_entry(run, source, offset, kind);
-        } else if (!flaw) {
-            flaw = read_trailer(run, source, offset);
-            has_trailer = true;
-        }
-        problem = problem ? problem : flaw;
-        offset += source->encoded_size;
-    } while (source->encoded_size && offset < source->file_size);
-    return problem || kind != FILE_MERGED || has_trailer ? problem : reader_truncated;
-}
-
-static void scan_files(struct run *run, const paths *files)
+static void read_trailer(struct run *run, struct entry *entry)
 {
     struct source source = {0};
-    for (size_t i = 0; i < files->count; i++) {
-        const char *problem = scan_file(run, &source, files->rows[i]);
-        if (problem)
-            note_damage(run, files->rows[i], problem);
+    if (run_read(run, entry, &source, ALL_SECTIONS)) {
+        symbols_import(&source.record);
+        FOR_ROWS (merge, source.record.merge)
+            run->damaged_files += run->folder ? 0 : merge->damaged_files;
+        for (size_t i = 0; !run->folder && i < source.record.notes.count; i++)
+            notes_push(&run->notes, intern(source.record.notes.rows[i].text));
     }
     source_close(&source);
+}
+
+/* A topology that cannot be read, or is still being written, costs no measurement. */
+static void scan_files(struct run *run, const paths *files)
+{
+    entries found = {0};
+    catalogue_scan(&found, files);
+    FOR_ROWS (entry, found) {
+        if (entry->kind == ENTRY_TRAILER)
+            read_trailer(run, entry);
+        else if (entry->kind == ENTRY_PROCESS)
+            ARRAY_PUSH(run->entries, *entry);
+        else if (entry->kind != ENTRY_PROBLEM)
+            ARRAY_PUSH(run->extras, *entry);
+        else if (entry->host)
+            ARRAY_PUSH(run->starting, *entry);
+        else if (!ends_with(entry->path, RUN_TOPOLOGY_SUFFIX) &&
+                 !ends_with(entry->path, RUN_PENDING_SUFFIX))
+            run_note_damage(run, entry, entry->problem);
+    }
+    free(found.rows);
+}
+
+static int by_kind_and_identity(const void *a, const void *b)
+{
+    const struct entry *x = a, *y = b;
+    return x->kind != y->kind ? COMPARE(x->kind, y->kind) : COMPARE(x->identity, y->identity);
+}
+
+static int by_sequence(const void *a, const void *b)
+{
+    const struct entry *x = a, *y = b;
+    int order = by_kind_and_identity(x, y);
+    return order                    ? order
+           : x->thread != y->thread ? COMPARE(x->thread, y->thread)
+                                    : COMPARE(x->sequence, y->sequence);
+}
+
+static int by_sequence_and_origin(const void *a, const void *b)
+{
+    const struct entry *x = a, *y = b;
+    int order = by_sequence(x, y);
+    return order ? order : COMPARE(x->in_merged_file, y->in_merged_file);
+}
+
+static void settle_extras(struct run *run)
+{
+    ARRAY_SORT(run->extras, by_sequence_and_origin);
+    KEEP_ROWS(extra, run->extras,
+              extra == run->extras.rows ||
+                  by_sequence(extra, &run->extras.rows[rows_kept - 1]) != 0);
+}
+
+struct entry *run_find_extra(const struct run *run, enum entry_kind kind, uint64_t identity)
+{
+    struct entry wanted = {.kind = kind, .identity = identity};
+    struct entry *found = run->extras.count ? bsearch(&wanted, run->extras.rows, run->extras.count,
+                                                      sizeof wanted, by_kind_and_identity)
+                                            : NULL;
+    while (found && found > run->extras.rows && by_kind_and_identity(found - 1, &wanted) == 0)
+        found--;
+    return found;
 }
 
 static uint64_t commonest_run_id(const struct run *run)
@@ -97,13 +113,15 @@ static uint64_t commonest_run_id(const struct run *run)
     return best.key;
 }
 
-/* Of one process's records the latest counts; of equal ones, the copy that a merge has checked. */
+/* Of one process's records the latest counts; of equal ones, the copy that a merge has checked,
+ * unless the rank may still be writing. */
 static int by_process(const void *a, const void *b)
 {
     const struct entry *x = a, *y = b;
     if (x->identity != y->identity || x->rank != y->rank)
         return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->identity, y->identity);
     return x->written_ns != y->written_ns ? COMPARE(y->written_ns, x->written_ns)
+           : x->ended == ENDED_NOT_YET    ? COMPARE(x->in_merged_file, y->in_merged_file)
                                           : COMPARE(y->in_merged_file, x->in_merged_file);
 }
 
@@ -133,16 +151,20 @@ static void settle_entries(struct run *run, uint64_t run_id)
         const struct entry *previous = kept ? &run->entries.rows[kept - 1] : NULL;
         if (entry->run_id != run_id) {
             if (entry->path != last_foreign)
-                note_damage(run, last_foreign = entry->path, "belongs to another run");
+                run_note_damage(run, entry, "belongs to another run");
+            last_foreign = entry->path;
         } else if (!previous || previous->identity != entry->identity ||
                    previous->rank != entry->rank) {
             run->ranks_expected =
                 LARGER(run->ranks_expected, LARGER(entry->ranks_expected, entry->rank + 1));
             run->entries.rows[kept++] = *entry;
+        } else if (!entry->in_merged_file) {
+            ARRAY_PUSH(run->copied_before, entry->path);
         }
     }
     run->entries.count = kept;
     ARRAY_SORT(run->entries, by_rank_and_claim);
+    settle_extras(run);
 }
 
 static void add_folder(struct run *run, const struct run_folder *folder)
@@ -175,7 +197,7 @@ static bool has_newer_ranks(const char *path, const struct stat *merged, struct 
     bool newer = false;
     for (size_t i = 0; i < files.count && !newer; i++) {
         struct stat status;
-        newer = stat(files.rows[i], &status) == 0 &&
+        newer = ends_with(files.rows[i], RUN_FILE_SUFFIX) && stat(files.rows[i], &status) == 0 &&
                 (status.st_mtime != merged->st_mtime
                      ? status.st_mtime > merged->st_mtime
                      : status.st_mtim.tv_nsec > merged->st_mtim.tv_nsec);
@@ -230,26 +252,39 @@ void run_open(struct run *run, char **path_list, size_t path_count)
              run->path);
 }
 
+void run_follow_merge(struct run *run, const char *path)
+{
+    for (size_t item = 0; item < run_items(run); item++) {
+        struct entry *entry = run_item(run, item);
+        if (entry->in_merged_file && !entry->problem) {
+            entry->path = intern(path);
+            entry->offset = entry->copy_at;
+        }
+    }
+}
+
 void run_close(struct run *run)
 {
     free(run->entries.rows);
+    free(run->extras.rows);
+    free(run->starting.rows);
+    free(run->copied_before.rows);
     free(run->notes.list.rows);
 }
 
 bool run_read(struct run *run, struct entry *entry, struct source *source, uint32_t sections)
 {
     enum file_kind kind;
-    if (entry->damaged)
+    if (entry->problem)
         return false;
     const char *problem =
         source->path == entry->path ? NULL : source_open(source, entry->path, &kind);
     if (!problem)
         problem = source_read(source, entry->offset, sections | SECTION_BIT(SECTION_PROCESS));
-    if (!problem &&
+    if (!problem && entry->kind == ENTRY_PROCESS &&
         (source->record.process.count != 1 || source->record.process.rows->rank != entry->rank))
         problem = "changed while it was being read";
     if (problem)
-        note_damage(run, entry->path, problem);
-    entry->damaged = problem != NULL;
+        run_note_damage(run, entry, problem);
     return !problem;
 }

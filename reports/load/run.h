@@ -1,26 +1,18 @@
-/* One run: a catalogue of its process records, wherever they are stored. The records themselves
- * are read later, one at a time. */
+/* One run: a catalogue of its records, wherever they are stored. The records themselves are read
+ * later, one at a time. */
 #ifndef HPCPROF_REPORTS_RUN_H
 #define HPCPROF_REPORTS_RUN_H
 
-#include "reports/base/notes.h"
-#include "reports/load/folders.h"
+#include "reports/load/catalogue.h"
 #include "reports/load/source.h"
 
-struct entry {
-    const char *path;
-    uint64_t offset;
-    bool in_merged_file;
-    bool damaged; /* found out when its other sections were read */
-    uint64_t run_id, identity, written_ns;
-    uint64_t rank, ranks_expected, flags, ended, cpu_ns, elapsed_ns;
-    const char *program;
-};
-
 struct run {
-    const char *path;               /* of its folder or merged file */
-    const char *folder;             /* NULL for a merged file on its own */
-    ARRAY_OF(struct entry) entries; /* by rank; each rank's main process first */
+    const char *path;    /* of its folder or merged file */
+    const char *folder;  /* NULL for a merged file on its own */
+    entries entries;     /* of processes, by rank; each rank's main process first */
+    entries extras;      /* pieces of trace, by process, thread and sequence; then topologies */
+    entries starting;    /* ranks that have a file but no record yet */
+    paths copied_before; /* files whose records an earlier merge has taken */
     uint64_t ranks_expected;
     uint64_t damaged_files;
     struct notes notes; /* about its files */
@@ -35,7 +27,27 @@ void run_open_folder(struct run *run, const struct run_folder *folder);
 
 void run_close(struct run *run);
 
-/* Reads the entry's record into source->record. If that fails the run notes it. Thread-safe. */
+/* A new merged file may have replaced the one that entries came from; this points them at it. */
+void run_follow_merge(struct run *run, const char *path);
+
+/* The entries and then the extras, as one list. */
+static inline size_t run_items(const struct run *run)
+{
+    return run->entries.count + run->extras.count;
+}
+
+static inline struct entry *run_item(const struct run *run, size_t item)
+{
+    return item < run->entries.count ? &run->entries.rows[item]
+                                     : &run->extras.rows[item - run->entries.count];
+}
+
+/* The first extra of this kind and identity, or NULL. */
+struct entry *run_find_extra(const struct run *run, enum entry_kind kind, uint64_t identity);
+
+/* Reads the entry's record into source->record. If that fails the run notes it. Both thread-safe.
+ */
 bool run_read(struct run *run, struct entry *entry, struct source *source, uint32_t sections);
+void run_note_damage(struct run *run, struct entry *entry, const char *problem);
 
 #endif

@@ -48,6 +48,17 @@ static void put_heading(FILE *stream, const struct table *summary)
                               fact_duration(summary, "collected_mean_s"), paused,
                               fact_duration(summary, "mpi_mean_s")),
                 PAGE_WIDTH);
+    if (fact(summary, "switched_by").type != VALUE_NULL)
+        put_wrapped(stream, "", fact(summary, "switched_by").text, PAGE_WIDTH);
+}
+
+static void put_findings(FILE *stream, const struct table *findings)
+{
+    for (size_t i = 0; i < SMALLER(findings->rows.count, OTHER_ROWS); i++) {
+        fputs(i ? "" : "\n", stream);
+        put_wrapped(stream, intern_format("%zu. ", i + 1),
+                    table_text(findings, &findings->rows.rows[i], "text"), PAGE_WIDTH);
+    }
 }
 
 static void put_efficiency(FILE *stream, const char *label, struct value value, const char *remark)
@@ -76,6 +87,19 @@ static void put_efficiencies(FILE *stream, const struct table *summary)
                           : "");
     put_efficiency(stream, "  Communication efficiency", fact(summary, "communication_efficiency"),
                    "");
+    if (fact(summary, "transfer_efficiency").type != VALUE_NULL) {
+        put_efficiency(stream, "    Serialisation (estimate)",
+                       fact(summary, "serialisation_efficiency"), "");
+        put_efficiency(stream, "    Transfer (estimate)", fact(summary, "transfer_efficiency"), "");
+    }
+    if (fact(summary, "openmp_efficiency").type != VALUE_NULL) {
+        put_efficiency(stream, "OpenMP efficiency", fact(summary, "openmp_efficiency"),
+                       intern_format("%s with MPI's",
+                                     format_value(fact(summary, "hybrid_efficiency"), RATIO, 0)));
+        put_efficiency(stream, "  Outside serial code", fact(summary, "openmp_serial_efficiency"),
+                       "");
+        put_efficiency(stream, "  Thread balance", fact(summary, "openmp_load_balance"), "");
+    }
 }
 
 /* A part of the page: some columns of a view's top rows, under new headings. */
@@ -148,6 +172,8 @@ static void put_mpi(FILE *stream, struct table *mpi, size_t top)
     };
     struct table part = {0};
     pick_rows(&part, mpi, picks, COUNT_OF(picks), top);
+    if (part.rows.count && table_value(mpi, mpi->rows.rows, "caller").type == VALUE_NULL)
+        part.columns.rows[1].flags = part.columns.rows[2].flags = NOT_IN_TEXT;
     put_part(stream, &part);
 }
 
@@ -166,10 +192,14 @@ static void put_hotspots(FILE *stream, struct table *hotspots, size_t top)
 void render_overview(FILE *stream, struct overview tables, long top)
 {
     put_heading(stream, tables.summary);
+    if (tables.findings)
+        put_findings(stream, tables.findings);
     put_efficiencies(stream, tables.summary);
     put_regions(stream, tables, top >= 0 ? (size_t)top : REGION_ROWS);
     put_mpi(stream, tables.mpi, top >= 0 ? (size_t)top : OTHER_ROWS);
-    put_hotspots(stream, tables.hotspots, top >= 0 ? (size_t)top : OTHER_ROWS);
-    notes_append(&tables.summary->notes, &tables.hotspots->notes);
+    if (tables.hotspots && fact(tables.summary, "samples").type != VALUE_NULL) {
+        put_hotspots(stream, tables.hotspots, top >= 0 ? (size_t)top : OTHER_ROWS);
+        notes_append(&tables.summary->notes, &tables.hotspots->notes);
+    }
     put_notes(stream, &tables.summary->notes, NOTES_SHOWN);
 }

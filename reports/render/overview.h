@@ -7,7 +7,8 @@
 #include "reports/table.h"
 
 struct overview {
-    struct table *summary, *regions, *imbalance, *mpi, *hotspots;
+    struct table *summary, *regions, *imbalance, *mpi;
+    struct table *hotspots, *findings; /* may be NULL */
 };
 
 /* `top` is the most rows of each part, or negative for the default. Shortens the tables. */

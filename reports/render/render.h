@@ -6,7 +6,15 @@
 
 #include "reports/table.h"
 
-enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
+enum format {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_FOLDED,
+    FORMAT_PERFETTO,
+    FORMAT_OTF2
+};
 
 void render_text(FILE *stream, const struct table *table);
 void render_json(FILE *stream, const struct table *table);

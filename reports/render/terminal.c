@@ -72,21 +72,27 @@ const char *shortened(const char *text, size_t width)
                          skip_characters(text, full - (kept - kept / 3)));
 }
 
-void put_wrapped(FILE *stream, const char *lead, const char *text, size_t width)
+void put_indented(FILE *stream, size_t indent, const char *text, size_t width)
 {
-    size_t indent = text_width(lead), room = LARGER(difference(width, indent), 20);
-    fputs(lead, stream);
+    size_t room = LARGER(difference(width, indent), 20);
     for (text = printable(text);;) {
         const char *end = skip_characters(text, room);
         const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
         /* A word longer than the line, such as a path, stays whole. */
         end = space ? space : end + strcspn(end, " ");
-        fprintf(stream, "%.*s\n", (int)(end - text), text);
+        fprintf(stream, "%.*s", (int)(end - text), text);
         text = end + strspn(end, " ");
         if (!*text)
             return;
-        fprintf(stream, "%*s", (int)indent, "");
+        fprintf(stream, "\n%*s", (int)indent, "");
     }
+}
+
+void put_wrapped(FILE *stream, const char *lead, const char *text, size_t width)
+{
+    fputs(lead, stream);
+    put_indented(stream, text_width(lead), text, width);
+    putc('\n', stream);
 }
 
 static const char *format_bytes(double bytes)
@@ -110,6 +116,8 @@ const char *format_value(struct value value, enum unit unit, int decimals)
         return format_bytes(number_of(value));
     if (value.type == VALUE_INTEGER)
         return intern_format("%" PRIu64, value.integer);
+    if (unit == CHANGE)
+        return intern_format("%+.1f%%", 100 * value.real);
     if (unit == PLAIN)
         return intern_format(fabs(value.real) >= 1e4 ? "%.0f" : "%.4g", value.real);
     return intern_format("%.*f", unit == RATIO ? 2 : decimals, value.real);

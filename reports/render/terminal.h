@@ -31,6 +31,9 @@ const char *shortened(const char *text, size_t width);
  */
 void put_wrapped(FILE *stream, const char *lead, const char *text, size_t width);
 
+/* The same from a cursor that is `indent` columns in, and without the last line's end. */
+void put_indented(FILE *stream, size_t indent, const char *text, size_t width);
+
 /* `decimals` applies to seconds. Interned. */
 const char *format_value(struct value value, enum unit unit, int decimals);
 

@@ -39,7 +39,8 @@ static struct layout measure(const struct table *table, size_t column, int decim
                             decimals};
     for (size_t i = 0; layout.is_shown && i < table->rows.count; i++) {
         const struct row *row = &table->rows.rows[i];
-        size_t width = text_width(cell_text(table, row, column, &layout));
+        size_t width =
+            described->flags & WRAPPED ? 0 : text_width(cell_text(table, row, column, &layout));
         layout.width = LARGER(layout.width, width);
         layout.is_text |= row->values[column].type == VALUE_TEXT;
     }
@@ -69,11 +70,18 @@ static void squeeze(const struct table *table, struct layout *layouts, size_t li
 static void put_line(FILE *stream, const struct table *table, const struct row *row,
                      const struct layout *layouts)
 {
-    size_t blanks = 0;
+    size_t blanks = 0, indent = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct layout *layout = &layouts[i];
         if (!layout->is_shown)
             continue;
+        if (row && table->columns.rows[i].flags & WRAPPED) {
+            fprintf(stream, "%*s", (int)blanks, "");
+            put_indented(stream, indent, cell_text(table, row, i, layout),
+                         LARGER(terminal_width(stream), PAGE_WIDTH));
+            return;
+        }
+        indent += layout->width + GAP;
         const char *text = shortened(
             row ? cell_text(table, row, i, layout) : table->columns.rows[i].name, layout->width);
         size_t spare = layout->width - text_width(text);

@@ -38,7 +38,8 @@ static void read_symbol_table(struct binary *binary)
         const char *name =
             dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
         int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
-        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF)
+        if ((type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT) &&
+            symbol.st_shndx != SHN_UNDEF)
             ranges_add(&binary->functions, address, address + symbol.st_size, (uintptr_t)name,
                        strlen(name));
     }
@@ -94,6 +95,12 @@ const char *binary_open(const char *path, const char *build_id, struct binary **
     return NULL;
 }
 
+/* As __exp is of exp. */
+static bool is_internal_alias(const char *name, const char *symbol)
+{
+    return starts_with(name, "__") && symbol[0] != '_';
+}
+
 size_t binary_describe(struct binary *binary, enum address_kind kind, uint64_t offset,
                        const char *callee, struct code_frame frames[INLINE_DEPTH_MAX])
 {
@@ -107,7 +114,8 @@ size_t binary_describe(struct binary *binary, enum address_kind kind, uint64_t o
 
     /* Debug information leaves out the scope of a C++ function that has no linkage. */
     const char *symbol = (const char *)ranges_find(&binary->functions, address);
-    if (symbol && (!frames[depth - 1].function || starts_with(symbol, "_Z")))
+    if (symbol && (!frames[depth - 1].function || starts_with(symbol, "_Z") ||
+                   is_internal_alias(frames[depth - 1].function, symbol)))
         frames[depth - 1].function = function_name(symbol);
     return depth;
 }

@@ -4,9 +4,13 @@
 #include <pthread.h>
 
 #include "reports/base/map.h"
+#include "reports/base/status.h"
 #include "reports/symbols/binary.h"
+#include "reports/team/team.h"
 #include "src/common/files.h"
 #include "src/common/text.h"
+#include "src/format/reader.h"
+#include "src/format/writer.h"
 
 struct symbol_module {
     struct {
@@ -192,4 +196,39 @@ void symbols_add_notes(struct notes *notes)
                       "with the original.",
                       module->key.path, module->problem);
     }
+}
+
+void symbols_pack(struct parcel *parcel)
+{
+    struct record record = {0};
+    struct writer writer = {0};
+    struct buffer encoded = {0};
+    symbols_export(&record);
+    writer_add_record(&writer, &encoded, &record);
+    PARCEL_PUT(parcel, encoded.size);
+    parcel_put(parcel, encoded.data, encoded.size);
+    FOR_ROWS (item, modules.items)
+        parcel_put_text(parcel, ((const struct symbol_module *)*item)->problem);
+    free(record.modules.rows);
+    free(record.symbols.rows);
+    buffer_free(&encoded);
+    writer_free(&writer);
+}
+
+void symbols_unpack(struct parcel *parcel)
+{
+    struct reader *reader = reader_create();
+    struct record record;
+    size_t size;
+    PARCEL_TAKE(parcel, size);
+    if (!reader ||
+        reader_decode(reader, parcel_take(parcel, NULL, size), size, ALL_SECTIONS, &record))
+        fail(STATUS_UNREADABLE, "the symbols do not fit in memory");
+    symbols_import(&record);
+    FOR_ROWS (row, record.modules) {
+        const char *problem = parcel_take_text(parcel);
+        if (problem)
+            symbols_module(row)->problem = problem;
+    }
+    reader_destroy(reader);
 }

@@ -36,6 +36,11 @@ void symbols_import(const struct record *record);
 /* Sets the record's modules and symbols to all that have been resolved; the caller frees both. */
 void symbols_export(struct record *record);
 
+/* Carries what one member of a team has resolved, or failed to, to another. */
+struct parcel;
+void symbols_pack(struct parcel *parcel);
+void symbols_unpack(struct parcel *parcel);
+
 /* Says which binaries were missing or had been rebuilt. */
 void symbols_add_notes(struct notes *notes);
 

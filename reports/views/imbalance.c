@@ -48,6 +48,11 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view imbalance_view = {
-    "imbalance", "how evenly each region's work is spread over the ranks", 0, 0, STATISTICS, add,
+    "imbalance",
+    "how evenly each region's work is spread over the ranks",
+    TAKES_WINDOW | COMPARES_RANKS,
+    0,
+    STATISTICS,
+    add,
     finish,
 };

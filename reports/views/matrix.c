@@ -4,12 +4,14 @@ enum { MESSAGES, VOLUME, STATISTICS };
 
 static void add(struct fold *fold, struct profile *profile)
 {
+    uint64_t bin = profile->query->by == BY_RANK_BIN ? query_ranks_in_bin(profile->query) : 1;
     FOR_ROWS (peer, profile->record->peers) {
         const struct site_row *site = &profile->record->sites.rows[peer->site];
         if (!profile->regions.rows[site->region].selected)
             continue;
         struct fold_row *row =
-            fold_row(fold, profile, NULL, (struct key){.number = {peer->from, peer->to}});
+            fold_row(fold, profile, NULL,
+                     (struct key){.number = {peer->from / bin * bin, peer->to / bin * bin}});
         fold_add(row, MESSAGES, peer->messages);
         fold_add(row, VOLUME, peer->bytes);
     }

@@ -1,26 +1,26 @@
 #include "reports/views/view.h"
 
 enum { CALLS, TIME, SENT, RECEIVED, TIMED, STATISTICS };
-enum { FUNCTION, CALLER, LOCATION, FILE_PATH };
 
 static void add(struct fold *fold, struct profile *profile)
 {
     const struct record *record = profile->record;
+    struct fold_row *row = NULL;
     FOR_ROWS (call, record->calls) {
         const struct site_row *site = &record->sites.rows[call->site];
         const struct profile_region *region = &profile->regions.rows[site->region];
         if (!region->selected)
             continue;
-        struct key key = {.text[FUNCTION] = intern(site->function)};
-        if (profile->query->by == BY_SITE) {
-            const struct code_frame *frame = profile_site_symbol(profile, site)->frames;
-            key.text[CALLER] = frame->function;
-            key.text[LOCATION] = frame->location;
-            key.text[FILE_PATH] = frame->file;
-        }
         if (profile->query->by == BY_SIZE)
-            key.number[0] = call->size_class;
-        struct fold_row *row = fold_row(fold, profile, region->thread, key);
+            row = fold_row(
+                fold, profile, region->thread,
+                (struct key){.text = {intern(site->function)}, .number = {call->size_class}});
+        else if (!row || call[-1].site != call->site)
+            row =
+                fold_row(fold, profile, region->thread,
+                         profile->query->by == BY_SITE
+                             ? site_key(intern(site->function), profile_site_symbol(profile, site))
+                             : (struct key){.text = {intern(site->function)}});
         fold_add(row, CALLS, call->calls);
         fold_add(row, TIME, call->time_ns);
         fold_add(row, SENT, call->bytes_sent);
@@ -45,8 +45,8 @@ static void finish(struct sheet *sheet)
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0) {
         const struct key *key = &row->key;
-        SHEET_ADD(sheet, key, sum_of(row, TIME), text_value(key->text[FUNCTION]),
-                  text_value(key->text[CALLER]), text_value(key->text[LOCATION]),
+        SHEET_ADD(sheet, key, sum_of(row, TIME), text_value(key->text[SITE_FUNCTION]),
+                  text_value(key->text[SITE_CALLER]), text_value(key->text[SITE_LOCATION]),
                   value_if(key->number[0] != SIZE_CLASS_NONE,
                            integer_value(size_class_max_bytes(key->number[0]))),
                   total_value(row, CALLS),
@@ -62,7 +62,7 @@ static void finish(struct sheet *sheet)
 const struct view mpi_view = {
     "mpi",
     "calls, time and bytes for each MPI function, call site or message size",
-    TAKES_PER_THREAD | TAKES_BY_SITE | TAKES_BY_SIZE,
+    TAKES_PER_THREAD | TAKES_WINDOW | TAKES_BY_SITE | TAKES_BY_SIZE,
     0,
     STATISTICS,
     add,

@@ -4,7 +4,7 @@
 #include "reports/views/tree.h"
 
 enum { CALLS, TIME, OVERHEAD, STATISTICS };
-enum { KIND_REGION, KIND_NOTE };
+enum { KIND_REGION, KIND_NOTE, KIND_DETAIL_STOPPED, KIND_WINDOW };
 
 static void add_note(struct fold *fold, const char *text)
 {
@@ -16,8 +16,19 @@ static void add(struct fold *fold, struct profile *profile)
     const struct process_row *process = profile->process;
     FOR_ROWS (note, profile->record->notes)
         add_note(fold, note->text);
-    if (process->repetition)
+    if (process->flags & PROCESS_REPEATED)
         add_note(fold, "Each repetition is shown as a rank; times are summed over them.");
+    if (process->flags & PROCESS_KEYS_FOLDED)
+        add_note(fold, "To fit --data-limit, the least important regions, call sites and call "
+                       "paths are folded into (other).");
+    if (process->detail_stopped_ns)
+        fold_add(fold_shared_row(fold, (struct key){KIND_DETAIL_STOPPED}), TIME,
+                 process->detail_stopped_ns);
+    if (process->window_start_ns)
+        fold_add(fold_shared_row(fold, (struct key){KIND_WINDOW}), TIME, process->window_start_ns);
+    if (query_has_window(profile->query))
+        add_note(fold, "--from and --to divide the time slices at their edges evenly, so figures "
+                       "are estimates there.");
     if (process->flags & PROCESS_NEVER_RESUMED)
         add_note(fold, "Collection started paused and was never resumed, so nothing was measured.");
     if ((process->flags & (PROCESS_USED_MPI | PROCESS_FINALIZED)) == PROCESS_USED_MPI &&
@@ -51,6 +62,14 @@ static void finish(struct sheet *sheet)
     struct notes *notes = &sheet->table->notes;
     FOR_FOLD (row, sheet->fold, KIND_NOTE)
         notes_add(notes, "%s%s", who_noted(sheet, row), row->key.text[0]);
+    FOR_FOLD (row, sheet->fold, KIND_DETAIL_STOPPED)
+        notes_add(notes,
+                  "%sDetail (trace, time slices) stopped at the data limit, %.3f s after the "
+                  "start; totals cover the whole run.",
+                  who_noted(sheet, row), (double)row->statistics[TIME].min / 1e9);
+    FOR_FOLD (row, sheet->fold, KIND_WINDOW)
+        notes_add(notes, "The ring buffer has dropped what came before %.3f s.",
+                  mean_of(row, TIME) / 1e9);
     FOR_FOLD (row, sheet->fold, KIND_REGION)
         if (sum_of(row, CALLS) && 10 * sum_of(row, OVERHEAD) > sum_of(row, TIME))
             notes_add(notes,

@@ -1,40 +1,47 @@
-#include "reports/views/view.h"
+#include "reports/views/positions.h"
 
-enum { COLLECTED, MPI, MPI_UNKNOWN, MPI_INIT, PEAK_RSS, ENDED, STATISTICS };
-enum { PROGRAM, HOST, CPUS, IN_CALL };
-
-/* The main thread's call if it is in one, or else any thread's. */
-static const char *call_in_progress(const struct record *record)
-{
-    const char *call = NULL;
-    FOR_ROWS (thread, record->threads)
-        if (*thread->in_call && (!call || thread->is_main))
-            call = thread->in_call;
-    return intern(call);
-}
+enum {
+    COLLECTED,
+    MPI,
+    MPI_UNKNOWN,
+    MPI_INIT,
+    MPI_IO,
+    PEAK_RSS,
+    HAS_IO,
+    READ,
+    WRITTEN,
+    ENDED,
+    STATISTICS
+};
+enum { KIND_RANK = KIND_POSITION + 1 };
+enum { PROGRAM, HOST, CPUS };
 
 static void add(struct fold *fold, struct profile *profile)
 {
     const struct process_row *process = profile->process;
     struct fold_row *row = fold_shared_row(
-        fold, (struct key){.text = {intern_known(process->program), intern_known(process->host),
-                                    intern_known(process->cpus), call_in_progress(profile->record)},
+        fold, (struct key){KIND_RANK,
+                           {intern_known(process->program), intern_known(process->host),
+                            intern_known(process->cpus)},
                            .rank = process->rank});
     fold_add(row, COLLECTED, profile->collected_ns);
     fold_add(row, MPI, profile->mpi_ns);
     fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     fold_add(row, MPI_INIT, process->mpi_init_ns);
+    fold_add(row, MPI_IO, profile_mpi_io_ns(profile));
     fold_add(row, PEAK_RSS, process->peak_rss_bytes);
+    fold_add(row, HAS_IO, process->flags & PROCESS_HAS_IO);
+    fold_add(row, READ, process->bytes_read);
+    fold_add(row, WRITTEN, process->bytes_written);
     fold_add(row, ENDED, process->ended);
+    positions_add(fold, profile);
 }
 
 static void finish(struct sheet *sheet)
 {
     static const char *const endings[] = {
         [ENDED_EXIT] = "exit", [ENDED_SIGNAL] = "signal", [ENDED_ABORT] = "abort"};
-    bool any_in_call = false;
-    FOR_FOLD (row, sheet->fold, 0)
-        any_in_call |= row->key.text[IN_CALL] != NULL;
+    fold_rows positions = fold_rows_of(sheet->fold, KIND_POSITION);
     const struct column columns[] = {
         {"rank"},
         {"program"},
@@ -43,25 +50,78 @@ static void finish(struct sheet *sheet)
         {"useful_s", SECONDS},
         {"mpi_s", SECONDS},
         {"mpi_init_s", SECONDS, NOT_IN_TEXT},
+        {"mpi_io_s", SECONDS, NOT_IN_TEXT},
         {"peak_rss_bytes", BYTES},
+        {"bytes_read", BYTES, NOT_IN_TEXT},
+        {"bytes_written", BYTES, NOT_IN_TEXT},
         {"ended"},
-        {"in_call", PLAIN, any_in_call ? 0 : NOT_IN_TEXT},
+        {"in_call", PLAIN, positions.count ? 0 : NOT_IN_TEXT},
+        {"caller", PLAIN, NOT_IN_TEXT},
+        {"location", PLAIN, NOT_IN_TEXT},
+        {"region", PLAIN, NOT_IN_TEXT},
+        {"duration_s", SECONDS, NOT_IN_TEXT},
     };
     SHEET_BEGIN(sheet, columns);
-    FOR_FOLD (row, sheet->fold, 0) {
+    size_t next = 0;
+    FOR_FOLD (row, sheet->fold, KIND_RANK) {
         const struct key *key = &row->key;
-        bool known = !sum_of(row, MPI_UNKNOWN);
+        bool known = !sum_of(row, MPI_UNKNOWN), has_io = sum_of(row, HAS_IO);
         double useful = sum_of(row, COLLECTED) - sum_of(row, MPI);
+        const struct fold_row *position =
+            next < positions.count && positions.rows[next]->key.rank == key->rank
+                ? positions.rows[next++]
+                : NULL;
+        struct key place = position ? position->key : (struct key){0};
         SHEET_ADD(sheet, key, useful, integer_value(key->rank), text_value(key->text[PROGRAM]),
                   text_value(key->text[HOST]), text_value(key->text[CPUS]),
                   value_if(known, seconds_value(useful)),
                   value_if(known, seconds_value(sum_of(row, MPI))),
                   value_if(sum_of(row, MPI_INIT), seconds_value(sum_of(row, MPI_INIT))),
+                  value_if(known, seconds_value(sum_of(row, MPI_IO))),
                   value_if(sum_of(row, PEAK_RSS), total_value(row, PEAK_RSS)),
-                  text_value(endings[row->statistics[ENDED].max]), text_value(key->text[IN_CALL]));
+                  value_if(has_io, total_value(row, READ)),
+                  value_if(has_io, total_value(row, WRITTEN)),
+                  text_value(endings[row->statistics[ENDED].max]),
+                  text_value(place.text[SITE_FUNCTION]), text_value(place.text[SITE_CALLER]),
+                  text_value(place.text[SITE_LOCATION]), text_value(place.text[POSITION_REGION]),
+                  value_if(position, seconds_value((double)place.number[POSITION_DURATION])));
     }
+    free(positions.rows);
+    positions_add_notes(sheet);
 }
 
 const struct view ranks_view = {
-    "ranks", "each rank's host, time, memory and state", 0, 0, STATISTICS, add, finish,
+    "ranks",    "each rank's host, time, memory and state",
+    0,          SECTION_BIT(SECTION_POSITIONS),
+    STATISTICS, add,
+    finish,
 };
+
+/* For the page: of each bin of ranks, those that work least and most. */
+static void finish_extremes(struct sheet *sheet)
+{
+    finish(sheet);
+    struct table *table = sheet->table;
+    uint64_t bin = query_ranks_in_bin(sheet->query);
+    size_t kept = 0;
+    for (size_t first = 0, end; first < table->rows.count; first = end) {
+        struct row *rows = table->rows.rows;
+        size_t least = first, most = first;
+        for (end = first; end < table->rows.count &&
+                          rows[end].values[0].integer / bin == rows[first].values[0].integer / bin;
+             end++) {
+            least = rows[end].weight < rows[least].weight ? end : least;
+            most = rows[end].weight > rows[most].weight ? end : most;
+        }
+        for (size_t i = first; i < end; i++)
+            if (i == least || i == most)
+                rows[kept++] = rows[i];
+            else
+                free(rows[i].values);
+    }
+    table->rows_left_out = table->rows.count - kept;
+    table->rows.count = kept;
+}
+
+const struct view rank_extremes_view = {
+    "rank extremes", NULL, 0, SECTION_BIT(SECTION_POSITIONS), STATISTICS, add, finish_extremes};

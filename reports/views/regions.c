@@ -57,5 +57,6 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view regions_view = {
-    "regions", "time in each marked region", TAKES_PER_THREAD, 0, STATISTICS, add, finish,
+    "regions", "time in each marked region", TAKES_PER_THREAD | TAKES_WINDOW, 0, STATISTICS, add,
+    finish,
 };

@@ -39,13 +39,13 @@ bool samples_explain(struct sheet *sheet)
         uint64_t method = row->key.number[0];
         double samples = sum_of(row, SAMPLES);
         on_event |= method == SAMPLING_EVENT;
-        if (method == SAMPLING_OFF && sheet->is_shown_alone)
+        if (method == SAMPLING_OFF)
             notes_add(notes, "Sampling was off on %" PRIu64 " rank%s.", row->ranks,
                       plural(row->ranks));
         if (method == SAMPLING_EVENT)
             notes_add(notes, "Samples were taken on %s, so they count events and not time.",
                       row->key.text[0]);
-        if (method == SAMPLING_TIMER && (sheet->is_shown_alone || samples < TRUSTWORTHY_SAMPLES))
+        if (method == SAMPLING_TIMER)
             notes_add(notes, "Perf events were denied, so samples came from the kernel's tick, a "
                              "few hundred a second.");
         if (method != SAMPLING_OFF && samples < TRUSTWORTHY_SAMPLES)

@@ -14,10 +14,49 @@ enum {
     STARTED,
     SAMPLED,
     SAMPLES,
+    STOPS,
+    THREADS,
+    IN_PARALLEL,
+    TEAM_TIME,
+    TEAM_WORK,
+    HAS_IO,
+    READ,
+    WRITTEN,
+    MPI_IO,
+    PEAK_RSS,
     STATISTICS
 };
-enum { KIND_JOB, KIND_PROGRAM, KIND_FACT };
+enum { KIND_JOB, KIND_PROGRAM, KIND_FACT, KIND_ACTOR };
 enum fact { RUN, COMMAND, JOB_ID, MPI_LIBRARY, CPU_MODEL, OPTIONS, HOST, FACTS };
+
+static void add_switches(struct fold_row *row, const struct switch_row *actor)
+{
+    fold_add(row, PAUSES, actor->pauses);
+    fold_add(row, RESUMES, actor->resumes);
+    fold_add(row, STOPS, actor->stops);
+}
+
+/* In thread-nanoseconds: TEAM_TIME is what threads were given to do, and TEAM_WORK what they did.
+ */
+static void add_openmp(struct fold_row *row, const struct profile *profile)
+{
+    uint64_t threads = 1, in_parallel_ns = 0, team_ns = 0, wait_ns = 0, mpi_ns = 0;
+    FOR_ROWS (construct, profile->record->parallel) {
+        const struct profile_region *region = &profile->regions.rows[construct->region];
+        if (!region->selected || !region->thread->is_main)
+            continue;
+        threads = LARGER(threads, construct->threads);
+        in_parallel_ns += difference(construct->time_ns, construct->mpi_ns);
+        team_ns += construct->team_ns;
+        wait_ns += construct->wait_ns;
+        mpi_ns += construct->mpi_ns;
+    }
+    uint64_t serial_ns = difference(profile->collected_ns - profile->mpi_ns, in_parallel_ns);
+    fold_add(row, THREADS, threads);
+    fold_add(row, IN_PARALLEL, in_parallel_ns);
+    fold_add(row, TEAM_TIME, serial_ns + difference(team_ns, mpi_ns * threads));
+    fold_add(row, TEAM_WORK, serial_ns + difference(team_ns, wait_ns + mpi_ns));
+}
 
 static void add_times(struct fold_row *row, const struct profile *profile)
 {
@@ -34,9 +73,16 @@ static void add_times(struct fold_row *row, const struct profile *profile)
     fold_add(row, MPI, profile->mpi_ns);
     fold_add(row, USEFUL, profile->collected_ns - profile->mpi_ns);
     fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
-    fold_add(row, PAUSES, process->pauses);
-    fold_add(row, RESUMES, process->resumes);
-    fold_add(row, SAMPLED, process->sampling != SAMPLING_OFF);
+    FOR_ROWS (actor, profile->record->switches)
+        add_switches(row, actor);
+    add_openmp(row, profile);
+    bool is_whole = !query_has_window(profile->query) && !profile->query->region;
+    fold_add(row, HAS_IO, is_whole && process->flags & PROCESS_HAS_IO);
+    fold_add(row, READ, process->bytes_read);
+    fold_add(row, WRITTEN, process->bytes_written);
+    fold_add(row, MPI_IO, profile_mpi_io_ns(profile));
+    fold_add(row, PEAK_RSS, process->peak_rss_bytes);
+    fold_add(row, SAMPLED, process->sampling != SAMPLING_OFF && !query_has_window(profile->query));
     FOR_ROWS (sample, profile->record->samples)
         fold_add(row, SAMPLES,
                  profile->regions.rows[sample->region].selected ? sample->samples : 0);
@@ -49,6 +95,9 @@ static void add(struct fold *fold, struct profile *profile)
     add_times(fold_row(fold, profile, NULL, (struct key){KIND_JOB}), profile);
     add_times(fold_shared_row(fold, (struct key){KIND_PROGRAM, {intern(process->program)}}),
               profile);
+    FOR_ROWS (actor, profile->record->switches)
+        add_switches(fold_shared_row(fold, (struct key){KIND_ACTOR, {intern(actor->actor)}}),
+                     actor);
     const char *facts[FACTS] = {process->run_name,    process->command,   process->job_id,
                                 process->mpi_library, process->cpu_model, process->options,
                                 process->host};
@@ -68,6 +117,61 @@ static struct efficiencies efficiencies_of(const struct fold_row *row)
         value_if(known, ratio_value(max_of(row, USEFUL), max_of(row, COLLECTED))),
         value_if(known, ratio_value(mean_of(row, USEFUL), max_of(row, COLLECTED))),
     };
+}
+
+static struct value capped_ratio(double part, double whole)
+{
+    return ratio_value(SMALLER(part, whole), whole);
+}
+
+/* The hybrid efficiency is the parallel efficiency times OpenMP's, which has two factors. */
+struct hybrid {
+    struct value serial_s, efficiency, serial, balance, overall;
+};
+
+static struct hybrid hybrid_of(const struct fold_row *row, struct value parallel)
+{
+    if (!sum_of(row, IN_PARALLEL) || parallel.type == VALUE_NULL)
+        return (struct hybrid){0};
+    double available = mean_of(row, THREADS) * sum_of(row, USEFUL);
+    struct value efficiency = capped_ratio(sum_of(row, TEAM_WORK), available);
+    struct value serial =
+        capped_ratio(LARGER(sum_of(row, TEAM_TIME), sum_of(row, TEAM_WORK)), available);
+    return (struct hybrid){
+        seconds_value(LARGER(mean_of(row, USEFUL) - mean_of(row, IN_PARALLEL), 0)), efficiency,
+        serial, capped_ratio(number_of(efficiency), number_of(serial)),
+        real_value(parallel.real * number_of(efficiency))};
+}
+
+/* What would be left of MPI time on a network that cost nothing is the wait. */
+static struct value transfer_efficiency(const struct sheet *sheet, const struct fold_row *row,
+                                        struct value communication)
+{
+    const struct table *waits = sheet->parts[0];
+    if (!waits || communication.type == VALUE_NULL || !sum_of(row, MPI))
+        return null_value();
+    double transfer_ns =
+        LARGER(sum_of(row, MPI) - 1e9 * table_sum(waits, "wait_s"), 0) / (double)row->ranks;
+    return real_value(LARGER(1 - transfer_ns / max_of(row, COLLECTED), communication.real));
+}
+
+static const char *times(const char *deed, double count)
+{
+    return count ? intern_format(" %s %.0f time%s,", deed, count, plural((uint64_t)count)) : "";
+}
+
+/* As in "MPI_Pcontrol paused 2 times, resumed 2 times", for the rank that did most. */
+static struct value describe_switches(const struct sheet *sheet)
+{
+    const char *text = NULL;
+    FOR_FOLD (row, sheet->fold, KIND_ACTOR) {
+        const char *deeds = intern_format("%s%s%s", times("paused", max_of(row, PAUSES)),
+                                          times("resumed", max_of(row, RESUMES)),
+                                          max_of(row, STOPS) ? " stopped," : "");
+        text = intern_format("%s%s%s%.*s", text ? text : "", text ? "; " : "", row->key.text[0],
+                             (int)difference(strlen(deeds), 1), deeds);
+    }
+    return text_value(text);
 }
 
 /* Where ranks differ, the lowest one speaks for the job. */
@@ -110,47 +214,78 @@ static void note_programs(struct sheet *sheet)
     free(programs.rows);
 }
 
+static const struct column columns[] = {
+    {"ranks", PLAIN, NOT_IN_TEXT},
+    {"ranks_expected", PLAIN, NOT_IN_TEXT},
+    {"complete", PLAIN, NOT_IN_TEXT},
+    {"elapsed_max_s", SECONDS},
+    {"collected_mean_s", SECONDS},
+    {"paused_mean_s", SECONDS},
+    {"mpi_mean_s", SECONDS},
+    {"load_balance", RATIO, NOT_IN_TEXT},
+    {"communication_efficiency", RATIO, NOT_IN_TEXT},
+    {"parallel_efficiency", RATIO},
+    {"serialisation_efficiency", RATIO, NOT_IN_TEXT},
+    {"transfer_efficiency", RATIO, NOT_IN_TEXT},
+    {"hybrid_efficiency", RATIO, NOT_IN_TEXT},
+    {"openmp_efficiency", RATIO, NOT_IN_TEXT},
+    {"openmp_serial_efficiency", RATIO, NOT_IN_TEXT},
+    {"openmp_load_balance", RATIO, NOT_IN_TEXT},
+    {"serial_mean_s", SECONDS, NOT_IN_TEXT},
+    {"threads_max", PLAIN, NOT_IN_TEXT},
+    {"peak_rss_max_bytes", BYTES, NOT_IN_TEXT},
+    {"bytes_read", BYTES, NOT_IN_TEXT},
+    {"bytes_written", BYTES, NOT_IN_TEXT},
+    {"mpi_io_mean_s", SECONDS, NOT_IN_TEXT},
+    {"switched_by", PLAIN, NOT_IN_TEXT},
+    {"useful_mean_s", SECONDS, NOT_IN_TEXT},
+    {"useful_max_s", SECONDS, NOT_IN_TEXT},
+    {"collected_max_s", SECONDS, NOT_IN_TEXT},
+
+    {"slowest_rank", PLAIN, NOT_IN_TEXT},
+    {"samples", PLAIN, NOT_IN_TEXT},
+    {"pauses", PLAIN, NOT_IN_TEXT},
+    {"resumes", PLAIN, NOT_IN_TEXT},
+    {"hosts", PLAIN, NOT_IN_TEXT},
+    {"run", PLAIN, NOT_IN_TEXT},
+    {"command", PLAIN, NOT_IN_TEXT},
+    {"started", PLAIN, NOT_IN_TEXT},
+    {"job_id", PLAIN, NOT_IN_TEXT},
+    {"mpi_library", PLAIN, NOT_IN_TEXT},
+    {"cpu_model", PLAIN, NOT_IN_TEXT},
+    {"options", PLAIN, NOT_IN_TEXT},
+};
+
 static void finish(struct sheet *sheet)
 {
-    static const struct column columns[] = {
-        {"ranks", PLAIN, NOT_IN_TEXT},
-        {"ranks_expected", PLAIN, NOT_IN_TEXT},
-        {"complete", PLAIN, NOT_IN_TEXT},
-        {"elapsed_max_s", SECONDS},
-        {"collected_mean_s", SECONDS},
-        {"paused_mean_s", SECONDS},
-        {"mpi_mean_s", SECONDS},
-        {"load_balance", RATIO, NOT_IN_TEXT},
-        {"communication_efficiency", RATIO, NOT_IN_TEXT},
-        {"parallel_efficiency", RATIO},
-        {"collected_max_s", SECONDS, NOT_IN_TEXT},
-        {"slowest_rank", PLAIN, NOT_IN_TEXT},
-        {"samples", PLAIN, NOT_IN_TEXT},
-        {"pauses", PLAIN, NOT_IN_TEXT},
-        {"resumes", PLAIN, NOT_IN_TEXT},
-        {"hosts", PLAIN, NOT_IN_TEXT},
-        {"run", PLAIN, NOT_IN_TEXT},
-        {"command", PLAIN, NOT_IN_TEXT},
-        {"started", PLAIN, NOT_IN_TEXT},
-        {"job_id", PLAIN, NOT_IN_TEXT},
-        {"mpi_library", PLAIN, NOT_IN_TEXT},
-        {"cpu_model", PLAIN, NOT_IN_TEXT},
-        {"options", PLAIN, NOT_IN_TEXT},
-    };
     SHEET_BEGIN(sheet, columns);
     fold_rows fact_rows = fold_rows_of(sheet->fold, KIND_FACT);
     size_t next_fact = 0;
     FOR_FOLD (row, sheet->fold, KIND_JOB) {
         struct facts facts = take_facts(&fact_rows, &next_fact, row->key.rank);
         struct efficiencies job = efficiencies_of(row);
+        struct hybrid hybrid = hybrid_of(row, job.parallel);
+        struct value transfer = transfer_efficiency(sheet, row, job.communication);
+        bool knows_mpi = !sum_of(row, MPI_UNKNOWN);
         struct value options = fact_value(&facts, OPTIONS);
         SHEET_ADD(
             sheet, &row->key, 0, integer_value(row->ranks),
             integer_value(sheet->coverage->ranks_expected),
             boolean_value(sheet->coverage->complete), seconds_value(max_of(row, ELAPSED)),
             seconds_value(mean_of(row, COLLECTED)), seconds_value(mean_of(row, PAUSED)),
-            value_if(!sum_of(row, MPI_UNKNOWN), seconds_value(mean_of(row, MPI))), job.load_balance,
-            job.communication, job.parallel, seconds_value(max_of(row, COLLECTED)),
+            value_if(knows_mpi, seconds_value(mean_of(row, MPI))), job.load_balance,
+            job.communication, job.parallel,
+            value_if(transfer.type != VALUE_NULL,
+                     capped_ratio(number_of(job.communication), number_of(transfer))),
+            transfer, hybrid.overall, hybrid.efficiency, hybrid.serial, hybrid.balance,
+            hybrid.serial_s, integer_value(row->statistics[THREADS].max),
+            value_if(sum_of(row, PEAK_RSS), integer_value(row->statistics[PEAK_RSS].max)),
+            value_if(sum_of(row, HAS_IO), total_value(row, READ)),
+            value_if(sum_of(row, HAS_IO), total_value(row, WRITTEN)),
+            value_if(knows_mpi, seconds_value(mean_of(row, MPI_IO))), describe_switches(sheet),
+            value_if(knows_mpi, seconds_value(mean_of(row, USEFUL))),
+            value_if(knows_mpi, seconds_value(max_of(row, USEFUL))),
+            seconds_value(max_of(row, COLLECTED)),
             value_if(job.load_balance.type != VALUE_NULL,
                      integer_value(row->statistics[USEFUL].max_rank)),
             value_if(sum_of(row, SAMPLED), total_value(row, SAMPLES)), total_value(row, PAUSES),
@@ -164,8 +299,12 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view summary_view = {
-    "summary",  "where the time went, and the parallel efficiency",
-    0,          SECTION_BIT(SECTION_SAMPLES),
-    STATISTICS, add,
+    "summary",
+    "where the time went, and the parallel efficiency",
+    TAKES_WINDOW | COMPARES_RANKS,
+    SECTION_BIT(SECTION_SAMPLES) | SECTION_BIT(SECTION_SWITCHES) | SECTION_BIT(SECTION_PARALLEL),
+    STATISTICS,
+    add,
     finish,
+    (const struct view_choice[]){{&waits_view}, {0}},
 };

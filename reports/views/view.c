@@ -1,8 +1,25 @@
 #include "reports/views/view.h"
 
 const struct view *const views[] = {
-    &summary_view, &ranks_view,    &regions_view,  &imbalance_view, &mpi_view,
-    &matrix_view,  &counters_view, &hotspots_view, &callgraph_view, NULL,
+    &summary_view,
+    &ranks_view,
+    &regions_view,
+    &imbalance_view,
+    &mpi_view,
+    &matrix_view,
+    &counters_view,
+    &hotspots_view,
+    &callgraph_view,
+    &waits_view,
+    &findings_view,
+    &metrics_view,
+    &openmp_view,
+    &locks_view,
+    &concurrency_view,
+    &placement_view,
+    &hosts_view,
+    &status_view,
+    NULL,
 };
 
 void sheet_begin(struct sheet *sheet, const struct column *columns, size_t count)
@@ -70,4 +87,14 @@ uint64_t sheet_ranks_able(const struct sheet *sheet, const struct fold_row *row)
     for (int bit = 0; bit < PROGRAM_BITS; bit++)
         ranks += row->programs >> bit & 1 ? sheet->coverage->ranks_of_program[bit] : 0;
     return sheet->query->per_rank ? 1 : ranks;
+}
+
+/* What a system header has inlined, such as std::mutex::lock, is not the user's. */
+struct key site_key(const char *function, const struct symbol *symbol)
+{
+    const struct code_frame *frame = symbol->frames;
+    while (frame + 1 < symbol->frames + symbol->depth && frame->file &&
+           (strstr(frame->file, "/c++/") || starts_with(frame->file, "/usr/include/")))
+        frame++;
+    return (struct key){.text = {function, frame->function, frame->location, frame->file}};
 }

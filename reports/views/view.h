@@ -5,13 +5,16 @@
 #include "reports/fold/fold.h"
 #include "reports/table.h"
 
-enum { PROGRAM_BITS = 64 };
+enum { PROGRAM_BITS = 64, PARTS_MAX = 12 };
+
+struct run;
 
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {
     uint64_t ranks, ranks_expected;
-    bool complete;
+    bool complete, is_repeated;
     uint64_t ranks_of_program[PROGRAM_BITS];
+    struct run *run;
 };
 
 /* A table while its view fills it in. */
@@ -20,8 +23,8 @@ struct sheet {
     const struct coverage *coverage;
     const struct fold *fold;
     struct table *table;
-    bool is_shown_alone;    /* rather than as a part of the summary */
-    size_t leading_columns; /* rank and thread, where the query asks for them */
+    const struct table *parts[PARTS_MAX]; /* NULL where the query does not allow them */
+    size_t leading_columns;               /* rank and thread, where the query asks for them */
     const struct column *columns;
     size_t column_count;
 };
@@ -32,6 +35,16 @@ enum view_option {
     TAKES_BY_SIZE = 1 << BY_SIZE,
     TAKES_BY_LINE = 1 << BY_LINE,
     TAKES_CALLERS = 1 << BY_CALLER,
+    TAKES_WINDOW = 1 << 8,       /* --from and --to */
+    COMPARES_RANKS = 1 << 9,     /* and so sees an incomplete run cut to a common end */
+    SPLITS_FIRST_PART = 1 << 10, /* under --per-rank; other views then go without their parts */
+    WHOLE_JOB_ONLY = 1 << 11,
+};
+
+struct view_choice {
+    const struct view *view;
+    int by;
+    bool per_rank, per_thread;
 };
 
 struct view {
@@ -41,10 +54,16 @@ struct view {
     size_t statistic_count;
     void (*add)(struct fold *fold, struct profile *profile);
     void (*finish)(struct sheet *sheet);
+    const struct view_choice *parts; /* other views that it builds on; ends with a NULL view */
 };
 
 extern const struct view summary_view, ranks_view, regions_view, imbalance_view, mpi_view,
-    matrix_view, counters_view, hotspots_view, callgraph_view;
+    matrix_view, counters_view, hotspots_view, callgraph_view, metrics_view, waits_view,
+    openmp_view, locks_view, concurrency_view, placement_view, hosts_view, findings_view,
+    status_view;
+
+/* Parts of other views and of the page. */
+extern const struct view effort_view, rank_extremes_view, heat_view, topology_view;
 
 /* It has no rows: its notes go with every other view. */
 extern const struct view notes_view;
@@ -77,6 +96,11 @@ uint64_t sheet_ranks_able(const struct sheet *sheet, const struct fold_row *row)
         for (struct fold_row **row##_at = row##_all.rows, *row;          \
              row##_at < row##_all.rows + row##_all.count && (row = *row##_at); row##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The texts of a key that names a call site, whose rows are the same across ranks. */
+enum { SITE_FUNCTION, SITE_CALLER, SITE_LOCATION, SITE_FILE };
+
+struct key site_key(const char *function, const struct symbol *symbol);
 
 static inline struct value total_value(const struct fold_row *row, int statistic)
 {

@@ -57,6 +57,11 @@ static inline uint64_t next_random(uint64_t *state)
     return *state ^= *state << 17;
 }
 
+static inline uint64_t seconds_to_ns(double seconds)
+{
+    return (uint64_t)(seconds * (double)NS_PER_SECOND);
+}
+
 /* a - b, or 0 where two clocks disagree by a few ticks. */
 static inline uint64_t difference(uint64_t a, uint64_t b)
 {

@@ -14,6 +14,13 @@ struct buffer {
 /* Room for `size` more bytes, not yet counted in buffer->size; NULL on failure. */
 char *buffer_reserve(struct buffer *buffer, size_t size);
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+/* Empties it, and forgets a failure. */
+static inline void buffer_clear(struct buffer *buffer)
+{
+    buffer->size = 0;
+    buffer->failed = false;
+}
+
 /* Releases the pages and leaves an empty, usable buffer. */
 void buffer_free(struct buffer *buffer);
 

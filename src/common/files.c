@@ -8,6 +8,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static struct file_traffic traffic;
+
+struct file_traffic file_traffic(void)
+{
+    return (struct file_traffic){__atomic_load_n(&traffic.read, __ATOMIC_RELAXED),
+                                 __atomic_load_n(&traffic.written, __ATOMIC_RELAXED)};
+}
+
+void file_count_read(size_t bytes)
+{
+    __atomic_fetch_add(&traffic.read, bytes, __ATOMIC_RELAXED);
+}
+
 bool path_format(char path[PATH_MAX], const char *format, ...)
 {
     va_list arguments;
@@ -30,6 +43,7 @@ size_t file_read_text(const char *path, char *text, size_t size)
             length += (size_t)got;
         close(descriptor);
     }
+    file_count_read(length);
     text[length] = '\0';
     return length;
 }
@@ -43,20 +57,39 @@ bool file_write_all(int descriptor, const void *bytes, size_t size)
             continue;
         if (written <= 0)
             return false;
+        __atomic_fetch_add(&traffic.written, (uint64_t)written, __ATOMIC_RELAXED);
         next += written;
         size -= (size_t)written;
     }
     return true;
 }
 
+/* A write past the limit would raise SIGXFSZ, which kills the program. */
+static bool is_within_size_limit(uint64_t size)
+{
+    struct rlimit limit;
+    errno = EFBIG;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
+bool file_append(const char *path, uint64_t offset, const void *bytes, size_t size)
+{
+    int descriptor = is_within_size_limit(offset + size)
+                         ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666)
+                         : -1;
+    if (descriptor < 0)
+        return false;
+    bool written = file_write_all(descriptor, bytes, size);
+    int cause = errno;
+    if (!written && ftruncate(descriptor, (off_t)offset) == 0)
+        errno = cause;
+    return close(descriptor) == 0 && written;
+}
+
 bool file_replace(const char *path, const void *bytes, size_t size)
 {
-    /* A write past the limit would raise SIGXFSZ, which kills the program. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-        errno = EFBIG;
+    if (!is_within_size_limit(size))
         return false;
-    }
     char draft[PATH_MAX];
     if (!path_format(draft, "%s.part", path))
         return false;

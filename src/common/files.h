@@ -17,8 +17,19 @@ bool file_write_all(int descriptor, const void *bytes, size_t size);
 /* Writes beside `path`, then renames: a reader sees the old content or the new, whole. */
 bool file_replace(const char *path, const void *bytes, size_t size);
 
+/* Writes at `offset`, the end of the file. On failure the file is left as it was. */
+bool file_append(const char *path, uint64_t offset, const void *bytes, size_t size);
+
 /* Creates an empty file. Of all processes that try, exactly one succeeds. */
 bool file_claim(const char *path);
+
+/* The bytes that these functions have moved, which are not the program's. */
+struct file_traffic {
+    uint64_t read, written;
+};
+
+struct file_traffic file_traffic(void);
+void file_count_read(size_t bytes);
 
 /* Like mkdir -p. */
 bool folder_create(const char *path);

@@ -30,7 +30,7 @@ static const char *temporary_folder(void)
     return folder ? folder : "/tmp";
 }
 
-static bool already_said(const char *run_folder, uint64_t identity)
+bool message_claim(const char *run_folder, uint64_t identity)
 {
     const char *folders[] = {run_folder, temporary_folder()};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
@@ -38,18 +38,18 @@ static bool already_said(const char *run_folder, uint64_t identity)
         if (!folders[i] || !path_format(path, "%s/.hpcprof-said-%016" PRIx64, folders[i], identity))
             continue;
         if (file_claim(path))
-            return false;
-        if (errno == EEXIST)
             return true;
+        if (errno == EEXIST)
+            return false;
     }
-    return false;
+    return true;
 }
 
 void message_print_once(const char *run_folder, const char *job_key, const char *text)
 {
     int saved_errno = errno;
     uint64_t identity = hash_bytes(hash_text(job_key), text, strlen(text));
-    if (!*job_key || !already_said(run_folder, identity))
+    if (!*job_key || message_claim(run_folder, identity))
         message_print("hpcprof", text);
     errno = saved_errno;
 }

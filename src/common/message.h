@@ -13,4 +13,7 @@ void message_print(const char *program, const char *text);
  * meet in `run_folder`, or in the host's temporary folder if that is NULL or unwritable. */
 void message_print_once(const char *run_folder, const char *job_key, const char *text);
 
+/* Whether this process is the first to come with that message's identity. */
+bool message_claim(const char *run_folder, uint64_t identity);
+
 #endif

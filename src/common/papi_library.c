@@ -7,10 +7,11 @@
 #include "config.h"
 
 struct papi_functions papi;
+const char papi_no_room[] = "it does not fit on the counters beside the other events";
 
 bool papi_is_loaded(void)
 {
-    bool loaded = dlsym(RTLD_DEFAULT, "PAPI_library_init") != NULL;
+    bool loaded = dlsym(RTLD_DEFAULT, "PAPI_read") != NULL;
     dlerror();
     return loaded;
 }
@@ -25,8 +26,6 @@ _Static_assert(PAPI_SUCCEEDED == PAPI_OK && PAPI_NO_SET == PAPI_NULL, "constants
 static void *library;
 
 #define FUNCTION(name) ((__typeof__(&PAPI_##name))dlsym(library, "PAPI_" #name))
-
-enum { CPU_COMPONENT = 0 };
 
 const char *papi_load(void)
 {
@@ -49,6 +48,7 @@ const char *papi_load(void)
         FUNCTION(cleanup_eventset),
         FUNCTION(destroy_eventset),
         FUNCTION(strerror),
+        FUNCTION(shutdown),
     };
     bool started = FUNCTION(library_init)(PAPI_VER_CURRENT) == PAPI_VER_CURRENT;
     dlerror();
@@ -59,7 +59,7 @@ const char *papi_load(void)
 static const char *why_no_cpu_counters(void)
 {
     static char problem[256];
-    const PAPI_component_info_t *cpu = FUNCTION(get_component_info)(CPU_COMPONENT);
+    const PAPI_component_info_t *cpu = FUNCTION(get_component_info)(PAPI_CPU_COMPONENT);
     if (cpu && !cpu->disabled)
         return NULL;
     snprintf(problem, sizeof problem, "PAPI has no CPU counters here (%.200s)",
@@ -83,12 +83,19 @@ const char *papi_look_up(const char *name, int *code, int *component)
 const char *papi_explain_refusal(int status)
 {
     if (status == PAPI_ECNFLCT || status == PAPI_ECOUNT)
-        return "it does not fit on the counters beside the other events";
+        return papi_no_room;
     if (status == PAPI_EPERM)
         return "the kernel denies access (see /proc/sys/kernel/perf_event_paranoid)";
     if (status == PAPI_ENOEVNT || status == PAPI_ESYS || status == PAPI_ENOSUPP)
         return "the kernel offers no such counter here";
     return papi.strerror(status);
+}
+
+void papi_multiplex(int set)
+{
+    FUNCTION(multiplex_init)();
+    FUNCTION(assign_eventset_component)(set, PAPI_CPU_COMPONENT);
+    FUNCTION(set_multiplex)(set);
 }
 
 static bool offer(int code, char *name, struct suggestions *suggestions)
@@ -158,7 +165,7 @@ bool papi_encode(const char *name, struct perf_event *event)
     int (*encode)(const char *, int, int, void *) = dlsym(library, "pfm_get_os_event_encoding");
     static PAPI_event_info_t info;
     int code, component;
-    if (!encode || papi_look_up(name, &code, &component) || component != CPU_COMPONENT ||
+    if (!encode || papi_look_up(name, &code, &component) || component != PAPI_CPU_COMPONENT ||
         FUNCTION(get_event_info)(code, &info) != PAPI_OK || (IS_PRESET(code) && info.count != 1) ||
         encode(IS_PRESET(code) ? info.name[0] : name, USER_LEVEL, FOR_PERF_EVENTS, &request) != 0)
         return false;
@@ -183,6 +190,10 @@ const char *papi_look_up(const char *name, int *code, int *component)
 const char *papi_explain_refusal(int status)
 {
     return left_out;
+}
+
+void papi_multiplex(int set)
+{
 }
 
 bool papi_recognises(char *name, struct suggestions *suggestions)

@@ -6,7 +6,13 @@
 #include "src/common/perf.h"
 #include "src/common/text.h"
 
-enum { PAPI_EVENTS_MAX = 32, PAPI_NAME_MAX = 128, PAPI_SUCCEEDED = 0, PAPI_NO_SET = -1 };
+enum {
+    PAPI_EVENTS_MAX = 32,
+    PAPI_NAME_MAX = 128,
+    PAPI_SUCCEEDED = 0,
+    PAPI_NO_SET = -1,
+    PAPI_CPU_COMPONENT = 0
+};
 
 /* Valid once papi_load() has succeeded. */
 extern struct papi_functions {
@@ -20,6 +26,7 @@ extern struct papi_functions {
     int (*cleanup_eventset)(int set);
     int (*destroy_eventset)(int *set);
     char *(*strerror)(int status);
+    void (*shutdown)(void);
 } papi;
 
 /* Whether some PAPI is in the process already. */
@@ -30,6 +37,11 @@ const char *papi_load(void);
 
 /* NULL, or why this host cannot count the event. */
 const char *papi_look_up(const char *name, int *code, int *component);
+
+/* Lets an empty set of CPU events share the counters in turn. */
+void papi_multiplex(int set);
+
+extern const char papi_no_room[];
 
 /* Why adding an event to a set failed with `status`. */
 const char *papi_explain_refusal(int status);

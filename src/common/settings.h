@@ -10,6 +10,7 @@ enum collect {
     COLLECT_HOTSPOTS,
     COLLECT_ADVANCED_HOTSPOTS,
     COLLECT_COUNTING,
+    COLLECT_THREADING, /* and its two other names, which follow it */
 };
 
 enum pcontrol {
@@ -32,15 +33,20 @@ struct settings {
     const char *sample_event;
     int finalization_mode;
     long repeat;
+    double resume_after_s, duration_s, ring_buffer_s;
+    double checkpoint_interval_s, data_limit_mb; /* negative for the default */
+    bool trace;
+    int command; /* negative for none */
+    bool check;
     bool help, version;
 
+    uint64_t launched_ns; /* on the monotonic clock */
     struct perf_event
         sample_on; /* sample_event as the launcher resolved it; a period of 0 adapts */
 };
 
 /* What the launcher tells the runtime besides the options. */
 #define ENV_LAUNCHED_PID "HPCPROF_LAUNCHED_PID"
-#define ENV_REPETITION "HPCPROF_REPETITION"
 #define ENV_JOB_KEY "HPCPROF_JOB_KEY"
 #define ENV_TYPED_OPTIONS "HPCPROF_TYPED_OPTIONS"
 

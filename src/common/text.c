@@ -98,6 +98,9 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
     size_t distance = edit_distance(suggestions->typed, name);
     if (strlen(suggestions->typed) >= 3 && strcasestr(name, suggestions->typed))
         distance = SMALLER(distance, 2);
+    for (size_t i = 0; i < suggestions->count; i++)
+        if (strcmp(suggestions->best[i].name, name) == 0)
+            return;
     size_t place = suggestions->count;
     for (; place > 0 && suggestions->best[place - 1].distance > distance; place--)
         if (place < COUNT_OF(suggestions->best))

@@ -4,6 +4,8 @@
 #include <zstd.h>
 
 const char reader_truncated[] = "is truncated";
+const char reader_no_result_yet[] =
+    "holds no result: its rank is still starting, or was killed before its first checkpoint";
 static const char damaged[] = "is damaged";
 static const char too_large[] = "holds a table past the limit of 256 MiB";
 static const char no_memory[] = "does not fit in memory";
@@ -61,6 +63,8 @@ const char *reader_check_header(const char *bytes, size_t size, enum file_kind *
 {
     if (size == 0)
         return "is empty";
+    if (size >= FILE_HEADER_BYTES && memcmp(bytes, FILE_PLACEHOLDER, FILE_HEADER_BYTES) == 0)
+        return reader_no_result_yet;
     if (memcmp(bytes, FILE_MAGIC, SMALLER(size, FILE_MAGIC_BYTES)) != 0)
         return "is not an hpcprof result";
     if (size < FILE_HEADER_BYTES)
@@ -69,7 +73,7 @@ const char *reader_check_header(const char *bytes, size_t size, enum file_kind *
     if (version > FORMAT_VERSION)
         return "has a newer format version than this hpcreport reads";
     *kind = load_u32(bytes + FILE_MAGIC_BYTES + sizeof(uint32_t));
-    return version == 0 || (*kind != FILE_OF_PROCESS && *kind != FILE_MERGED) ? damaged : NULL;
+    return version == 0 || *kind < FILE_OF_PROCESS || *kind > FILE_TOPOLOGY ? damaged : NULL;
 }
 
 static const char *measure_block(const char *bytes, size_t size, size_t *block_size)

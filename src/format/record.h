@@ -12,6 +12,8 @@ enum {
     LIMIT_RANKS = 1 << 24,
     LIMIT_REGION_DEPTH = 256,
     LIMIT_STACK_DEPTH = 256,
+    LIMIT_CPUS = 8192,
+    LIMIT_SLICES = 64,
     LIMIT_NAME_BYTES = 1024,
     LIMIT_SECTION_BYTES = 1 << 28, /* of one table, encoded or decoded */
     LIMIT_RECORD_BYTES = 1 << 30,
@@ -26,6 +28,12 @@ enum process_flag {
     PROCESS_LEFT_OUT_TIME = 1 << 5,  /* by a pause or a region filter */
     PROCESS_LAUNCHED = 1 << 6,       /* started by hpcprof itself */
     PROCESS_NEVER_RESUMED = 1 << 7,
+    PROCESS_KEYS_FOLDED = 1 << 8, /* to fit --data-limit */
+    PROCESS_TRACED = 1 << 9,
+    PROCESS_PAUSED_NOW = 1 << 10,
+    PROCESS_WATCHED_LOCKS = 1 << 11,
+    PROCESS_HAS_IO = 1 << 12,
+    PROCESS_REPEATED = 1 << 13, /* one of the runs of --repeat, standing as a rank */
 };
 
 enum process_end {
@@ -50,9 +58,14 @@ struct process_row {
     uint64_t flags, ended;
     uint64_t elapsed_ns; /* the measured span, pauses included */
     uint64_t mpi_init_ns, cpu_ns, peak_rss_bytes;
-    uint64_t pauses, resumes;
+    uint64_t bytes_read, bytes_written;
+    uint64_t launched_ns; /* since the epoch, like started_ns; the next four count from it */
+    uint64_t span_start_ns, window_start_ns;
+    uint64_t detail_stopped_ns; /* 0 unless --data-limit cut the trace or the slices short */
+    uint64_t in_step_ns;        /* the end of the first collective of all ranks, or 0 */
+    uint64_t commands_obeyed;   /* bytes of the run's command file */
+    uint64_t command_interval_ns, checkpoint_interval_ns; /* 0 for never */
     uint64_t sampling, samples_dropped;
-    uint64_t repetition; /* from 1, under --repeat */
     const char *sample_event;
     const char *run_name, *job_id, *host, *cpus, *cpu_model;
     const char *program, *command, *options, *mpi_library;
@@ -66,7 +79,8 @@ struct thread_row {
     uint64_t number;  /* in order of appearance; the initial thread is 0 */
     uint64_t is_main; /* initialised MPI; without MPI, the initial thread */
     const char *name;
-    const char *in_call; /* the MPI function that it is inside, or empty */
+    const char *cpus; /* where it may run, as in "0-3,8" */
+    uint64_t cpu_ns;
 };
 
 enum region_kind {
@@ -105,6 +119,7 @@ struct site_row {
     uint64_t region;
     uint64_t address_kind, module, offset;
     uint64_t timed;
+    uint64_t number; /* within its thread, as the trace names it */
     const char *function;
 };
 
@@ -136,6 +151,7 @@ struct count_row {
 };
 
 #define KERNEL_LABEL "[kernel]"
+#define OPENMP_WAIT_LABEL "[OpenMP wait]"
 #define UNSAMPLED_LABEL "[unsampled]"
 
 /* A node of a thread's call tree: code, or else a label. A parent comes before its children; a
@@ -150,6 +166,130 @@ struct sample_row {
     uint64_t region, frame;
     uint64_t samples, time_ns, events;
 };
+
+/* Where a thread was when the record was written. */
+struct position_row {
+    uint64_t region;
+    uint64_t address_kind, module, offset;
+    uint64_t duration_ns; /* in the call, or else in the region */
+    const char *function; /* empty outside MPI */
+};
+
+struct switch_row {
+    uint64_t pauses, resumes, stops;
+    const char *actor;
+};
+
+enum mark_kind { MARK_NAMED, MARK_PAUSE, MARK_RESUME };
+
+struct mark_row {
+    uint64_t time_ns, kind; /* times in these tables count from the launch */
+    const char *name;
+};
+
+struct slice_row {
+    uint64_t start_ns, end_ns;
+};
+
+/* A region's own time in a slice, or, with a function, that function's calls in the region. */
+struct slice_sum_row {
+    uint64_t slice, region;
+    uint64_t calls, time_us, bytes_sent, bytes_received;
+    const char *function;
+};
+
+enum blocked_kind { BLOCKED_ON_ONE, BLOCKED_ON_SEVERAL, BLOCKED_IN_COLLECTIVE };
+
+/* A call that waited for several peers is shared among them, so calls are counted in parts. */
+enum { BLOCKED_CALL = 720 };
+
+/* Point-to-point calls of 5 microseconds or more, by peer and total size; or all of a site's
+ * collectives. */
+struct blocked_row {
+    uint64_t site, kind, peer, size_class;
+    uint64_t calls, time_ns, bytes, shortest_ns;
+};
+
+enum instance_row_flag {
+    INSTANCE_IN_SAMPLE =
+        1 << 0, /* every member keeps it; otherwise it is one of this rank's extremes */
+    INSTANCE_COLLECTED = 1 << 1,      /* otherwise it only tells when this rank came */
+    INSTANCE_UNSYNCHRONISED = 1 << 2, /* some members may leave before the last has come */
+};
+
+/* One collective call. `number` is the same on all its members. */
+struct instance_row {
+    uint64_t site, number, members, flags;
+    uint64_t blocked_ns, overlapped_ns; /* the latter: between a nonblocking call and its wait */
+    uint64_t work_us;                   /* outside MPI since the communicator's last collective */
+    uint64_t ended_ms;
+};
+
+/* An OpenMP parallel construct. Times other than time_ns are summed over its threads. */
+struct parallel_row {
+    uint64_t region;
+    uint64_t address_kind, module, offset;
+    uint64_t threads; /* the largest team */
+    uint64_t calls, time_ns, team_ns, wait_ns;
+    uint64_t gain_ns; /* of elapsed time: the wait, divided by the size of the team */
+    uint64_t mpi_ns;  /* of the thread that started it */
+};
+
+/* Calls that found their object taken, or that always block. */
+struct lock_row {
+    uint64_t region;
+    uint64_t address_kind, module, offset;
+    uint64_t object_module, object_offset; /* with module 0, the object's address */
+    uint64_t calls, wait_ns;
+    const char *function;
+};
+
+struct concurrency_row {
+    uint64_t threads, time_ns;
+};
+
+/* A hardware thread of the host. Numbers other than `cpu` are hwloc's logical ones. Each host's
+ * rows are a record of their own. */
+struct topology_row {
+    uint64_t cpu, core, cache, numa_node, package, cache_bytes;
+    uint64_t is_allowed; /* to this job */
+    const char *host;
+};
+
+/* A piece of one thread's trace is a record of its own, with just these two tables. */
+struct chunk_row {
+    uint64_t process, thread, sequence; /* `process` as process_row_identity() gives it */
+    uint64_t start_ns, region;          /* the thread's time and region before the first event */
+};
+
+/* Regions and sites go by their number within the thread. Messages come before their call. */
+enum trace_kind {
+    TRACE_REGION,         /* id: the region now open; a: time since the last event */
+    TRACE_CALL,           /* id: the site; a: likewise; b: duration */
+    TRACE_MARKER,         /* id: the region of that name, which has no time; a: likewise */
+    TRACE_OVERLAP_END,    /* id: an overlapped region that ends now; a: likewise */
+    TRACE_OVERLAP_LENGTH, /* comes before its end; a: nanoseconds */
+    TRACE_SEND,           /* id: the peer; a: bytes; b: tag */
+    TRACE_RECEIVE,        /* likewise */
+    TRACE_COLLECTIVE, /* id: this rank's place in the group; a: the group; b: 1 more than the root
+                       */
+    TRACE_BYTES,      /* a: sent; b: received */
+};
+
+struct trace_event_row {
+    uint64_t kind, id, a, b;
+};
+
+static inline bool trace_kind_has_time(uint64_t kind)
+{
+    return kind <= TRACE_OVERLAP_END;
+}
+
+static inline uint64_t process_row_identity(const struct process_row *process)
+{
+    uint64_t birth[] = {process->pid, process->started_ns};
+    return hash_bytes(hash_text(process->host), birth, sizeof birth);
+}
 
 /* Only in a merged file's last record. Code that was inlined has one row for each level, the
  * innermost first. */
@@ -177,6 +317,19 @@ enum section {
     SECTION_COUNTS,
     SECTION_FRAMES,
     SECTION_SAMPLES,
+    SECTION_POSITIONS,
+    SECTION_SWITCHES,
+    SECTION_MARKS,
+    SECTION_SLICES,
+    SECTION_SLICE_SUMS,
+    SECTION_BLOCKED,
+    SECTION_INSTANCES,
+    SECTION_PARALLEL,
+    SECTION_LOCKS,
+    SECTION_CONCURRENCY,
+    SECTION_TOPOLOGY,
+    SECTION_CHUNK,
+    SECTION_TRACE,
     SECTION_SYMBOLS,
     SECTION_MERGE,
     SECTION_COUNT,
@@ -207,6 +360,19 @@ struct record {
             ROWS_OF(struct count_row) counts;
             ROWS_OF(struct frame_row) frames;
             ROWS_OF(struct sample_row) samples;
+            ROWS_OF(struct position_row) positions;
+            ROWS_OF(struct switch_row) switches;
+            ROWS_OF(struct mark_row) marks;
+            ROWS_OF(struct slice_row) slices;
+            ROWS_OF(struct slice_sum_row) slice_sums;
+            ROWS_OF(struct blocked_row) blocked;
+            ROWS_OF(struct instance_row) instances;
+            ROWS_OF(struct parallel_row) parallel;
+            ROWS_OF(struct lock_row) locks;
+            ROWS_OF(struct concurrency_row) concurrency;
+            ROWS_OF(struct topology_row) topology;
+            ROWS_OF(struct chunk_row) chunk;
+            ROWS_OF(struct trace_event_row) trace;
             ROWS_OF(struct symbol_row) symbols;
             ROWS_OF(struct merge_row) merge;
         };
@@ -217,6 +383,15 @@ struct record {
 #define FOR_ROWS(row, table)                                                                       \
     for (__typeof__(&*(table).rows) row = (table).rows; row && row < (table).rows + (table).count; \
          row++)
+
+#define KEEP_ROWS(row, table, condition)          \
+    do {                                          \
+        size_t rows_kept = 0;                     \
+        FOR_ROWS (row, table)                     \
+            if (condition)                        \
+                (table).rows[rows_kept++] = *row; \
+        (table).count = rows_kept;                \
+    } while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t size_class_max_bytes(uint64_t size_class)

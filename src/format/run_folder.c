@@ -9,6 +9,7 @@
 
 #include "src/common/message.h"
 #include "src/common/text.h"
+#include "src/format/schema.h"
 
 #define ENV_SLOT "HPCPROF_SLOT"
 
@@ -107,17 +108,27 @@ static bool rank_path(const struct run_slot *slot, const char *suffix, char path
            path_format(path, "%s/rank-%lu%s", folder, slot->rank, suffix);
 }
 
-/* Fails with EEXIST if an earlier launch had this rank. A merged file stands for rank files that
- * were removed. */
+/* Lets `--command` tell a rank that has yet to write from one that is gone. */
+static void write_placeholder(const char *path)
+{
+    char host[HOST_NAME_MAX + 1] = "", text[128 + sizeof host];
+    gethostname(host, sizeof host - 1);
+    file_append(path, 0, text,
+                (size_t)snprintf(text, sizeof text, FILE_PLACEHOLDER "%d %s\n", getpid(), host));
+}
+
+/* Fails with EEXIST if an earlier launch had this rank. */
 static bool reserve_rank(const struct run_slot *slot)
 {
-    char group[PATH_MAX], pending[PATH_MAX], taken[PATH_MAX], merged[PATH_MAX];
+    char group[PATH_MAX], pending[PATH_MAX], taken[PATH_MAX], emptied[PATH_MAX];
     if (!group_folder(slot, group) || !folder_create(group) ||
         !rank_path(slot, RUN_PENDING_SUFFIX, pending) || !rank_path(slot, RUN_FILE_SUFFIX, taken) ||
-        !path_format(merged, "%s/" RUN_MERGED_FILE, slot->folder) || !file_claim(pending))
+        !path_format(emptied, "%s/" RUN_EMPTIED, slot->folder) || !file_claim(pending))
         return false;
-    if (access(taken, F_OK) != 0 && access(merged, F_OK) != 0)
+    if (access(taken, F_OK) != 0 && access(emptied, F_OK) != 0) {
+        write_placeholder(pending);
         return true;
+    }
     unlink(pending);
     errno = EEXIST;
     return false;

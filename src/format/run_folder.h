@@ -9,7 +9,12 @@
 #define RUN_MARKER "run.id"
 #define RUN_MERGED_FILE "merged.hpcprof"
 #define RUN_FILE_SUFFIX ".hpcprof"
+#define RUN_EMPTIED ".rank-files-removed"
+#define RUN_COMMANDS "commands"
+#define RUN_TRACE_SUFFIX ".trace"
 #define RUN_PENDING_SUFFIX ".pending"
+#define RUN_TOPOLOGY_SUFFIX ".topology"
+#define RUN_HOSTS_PREFIX "hosts-"
 #define RUN_GROUP_PREFIX "ranks-"
 
 /* One rank's place in a run. */

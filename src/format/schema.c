@@ -7,17 +7,21 @@
 #define FIELD(name) {offsetof(struct ROW, name), TYPE_OF(name), 0, 0}
 #define BELOW(name, limit) {offsetof(struct ROW, name), TYPE_OF(name), limit, 0}
 #define ROW_IN(name, section) {offsetof(struct ROW, name), TYPE_OF(name), 0, SECTION_BIT(section)}
+#define SUM(name) {offsetof(struct ROW, name), TYPE_OF(name), 0, 0, true}
+#define ADDRESS BELOW(address_kind, ADDRESS_EXACT + 1), ROW_IN(module, SECTION_MODULES), FIELD(offset)
 #define SCHEMA(tag, name) {tag, sizeof(struct name##_row), name##_fields, COUNT_OF(name##_fields)}
 
 #define ROW process_row
 static const struct field process_fields[] = {
     FIELD(run_id), FIELD(run_started_ns), BELOW(rank, LIMIT_RANKS),
     BELOW(ranks_expected, LIMIT_RANKS + 1), FIELD(pid), FIELD(started_ns), FIELD(written_ns),
-    FIELD(flags), BELOW(ended, ENDED_ABORT + 1), FIELD(elapsed_ns), FIELD(mpi_init_ns),
-    FIELD(cpu_ns), FIELD(peak_rss_bytes), FIELD(pauses), FIELD(resumes), FIELD(run_name),
+    FIELD(flags), BELOW(ended, ENDED_ABORT + 1), SUM(elapsed_ns), FIELD(mpi_init_ns), FIELD(cpu_ns),
+    FIELD(peak_rss_bytes), SUM(bytes_read), SUM(bytes_written), FIELD(launched_ns),
+    FIELD(span_start_ns), FIELD(window_start_ns), FIELD(detail_stopped_ns), FIELD(in_step_ns),
+    FIELD(commands_obeyed), FIELD(command_interval_ns), FIELD(checkpoint_interval_ns),
+    BELOW(sampling, SAMPLING_EVENT + 1), SUM(samples_dropped), FIELD(run_name),
     FIELD(job_id), FIELD(host), FIELD(cpus), FIELD(cpu_model), FIELD(program), FIELD(command),
-    FIELD(options), FIELD(mpi_library), BELOW(sampling, SAMPLING_EVENT + 1),
-    FIELD(samples_dropped), FIELD(sample_event), FIELD(repetition),
+    FIELD(options), FIELD(mpi_library), FIELD(sample_event),
 };
 #undef ROW
 
@@ -27,15 +31,15 @@ static const struct field note_fields[] = {FIELD(text)};
 
 #define ROW thread_row
 static const struct field thread_fields[] = {
-    FIELD(number), FIELD(is_main), FIELD(name), FIELD(in_call),
+    FIELD(number), FIELD(is_main), FIELD(name), FIELD(cpus), FIELD(cpu_ns),
 };
 #undef ROW
 
 #define ROW region_row
 static const struct field region_fields[] = {
     ROW_IN(thread, SECTION_THREADS), ROW_IN(parent, SECTION_REGIONS),
-    BELOW(kind, REGION_OVERLAPPED + 1), FIELD(calls), FIELD(threads), FIELD(time_ns),
-    FIELD(self_ns), FIELD(overlapped_mpi_ns), FIELD(overhead_ns), FIELD(domain), FIELD(name),
+    BELOW(kind, REGION_OVERLAPPED + 1), SUM(calls), FIELD(threads), SUM(time_ns),
+    SUM(self_ns), SUM(overlapped_mpi_ns), SUM(overhead_ns), FIELD(domain), FIELD(name),
 };
 #undef ROW
 
@@ -45,49 +49,132 @@ static const struct field module_fields[] = {FIELD(path), FIELD(build_id)};
 
 #define ROW site_row
 static const struct field site_fields[] = {
-    ROW_IN(region, SECTION_REGIONS), BELOW(address_kind, ADDRESS_EXACT + 1),
-    ROW_IN(module, SECTION_MODULES), FIELD(offset), FIELD(timed), FIELD(function),
+    ROW_IN(region, SECTION_REGIONS), ADDRESS, FIELD(timed), FIELD(number), FIELD(function),
 };
 #undef ROW
 
 #define ROW call_row
 static const struct field call_fields[] = {
-    ROW_IN(site, SECTION_SITES), BELOW(size_class, SIZE_CLASSES), FIELD(calls), FIELD(time_ns),
-    FIELD(bytes_sent), FIELD(bytes_received),
+    ROW_IN(site, SECTION_SITES), BELOW(size_class, SIZE_CLASSES), SUM(calls), SUM(time_ns),
+    SUM(bytes_sent), SUM(bytes_received),
 };
 #undef ROW
 
 #define ROW peer_row
 static const struct field peer_fields[] = {
-    ROW_IN(site, SECTION_SITES), BELOW(from, LIMIT_RANKS), BELOW(to, LIMIT_RANKS), FIELD(messages),
-    FIELD(bytes),
+    ROW_IN(site, SECTION_SITES), BELOW(from, LIMIT_RANKS), BELOW(to, LIMIT_RANKS), SUM(messages),
+    SUM(bytes),
 };
 #undef ROW
 
 #define ROW event_row
 static const struct field event_fields[] = {
-    FIELD(unit), FIELD(has_process_total), FIELD(process_total), FIELD(name),
+    FIELD(unit), FIELD(has_process_total), SUM(process_total), FIELD(name),
     FIELD(missing_because),
 };
 #undef ROW
 
 #define ROW count_row
 static const struct field count_fields[] = {
-    ROW_IN(region, SECTION_REGIONS), ROW_IN(event, SECTION_EVENTS), FIELD(value), FIELD(exact),
+    ROW_IN(region, SECTION_REGIONS), ROW_IN(event, SECTION_EVENTS), SUM(value), FIELD(exact),
 };
 #undef ROW
 
 #define ROW frame_row
 static const struct field frame_fields[] = {
-    ROW_IN(parent, SECTION_FRAMES), BELOW(address_kind, ADDRESS_EXACT + 1),
-    ROW_IN(module, SECTION_MODULES), FIELD(offset), FIELD(label),
+    ROW_IN(parent, SECTION_FRAMES), ADDRESS, FIELD(label),
 };
 #undef ROW
 
 #define ROW sample_row
 static const struct field sample_fields[] = {
-    ROW_IN(region, SECTION_REGIONS), ROW_IN(frame, SECTION_FRAMES), FIELD(samples), FIELD(time_ns),
-    FIELD(events),
+    ROW_IN(region, SECTION_REGIONS), ROW_IN(frame, SECTION_FRAMES), SUM(samples), SUM(time_ns),
+    SUM(events),
+};
+#undef ROW
+
+#define ROW position_row
+static const struct field position_fields[] = {
+    ROW_IN(region, SECTION_REGIONS), ADDRESS, FIELD(duration_ns), FIELD(function),
+};
+#undef ROW
+
+#define ROW switch_row
+static const struct field switch_fields[] = {
+    FIELD(pauses), FIELD(resumes), FIELD(stops), FIELD(actor),
+};
+#undef ROW
+
+#define ROW mark_row
+static const struct field mark_fields[] = {
+    FIELD(time_ns), BELOW(kind, MARK_RESUME + 1), FIELD(name),
+};
+#undef ROW
+
+#define ROW slice_row
+static const struct field slice_fields[] = {
+    FIELD(start_ns), FIELD(end_ns),
+};
+#undef ROW
+
+#define ROW slice_sum_row
+static const struct field slice_sum_fields[] = {
+    ROW_IN(slice, SECTION_SLICES), ROW_IN(region, SECTION_REGIONS), FIELD(calls), FIELD(time_us),
+    FIELD(bytes_sent), FIELD(bytes_received), FIELD(function),
+};
+#undef ROW
+
+#define ROW blocked_row
+static const struct field blocked_fields[] = {
+    ROW_IN(site, SECTION_SITES), BELOW(kind, BLOCKED_IN_COLLECTIVE + 1), BELOW(peer, LIMIT_RANKS),
+    BELOW(size_class, SIZE_CLASSES), SUM(calls), SUM(time_ns), SUM(bytes), FIELD(shortest_ns),
+};
+#undef ROW
+
+#define ROW instance_row
+static const struct field instance_fields[] = {
+    ROW_IN(site, SECTION_SITES), FIELD(number), FIELD(members), FIELD(flags), FIELD(blocked_ns),
+    FIELD(overlapped_ns), FIELD(work_us), FIELD(ended_ms),
+};
+#undef ROW
+
+#define ROW parallel_row
+static const struct field parallel_fields[] = {
+    ROW_IN(region, SECTION_REGIONS), ADDRESS, FIELD(threads), SUM(calls), SUM(time_ns),
+    SUM(team_ns), SUM(wait_ns), SUM(gain_ns), SUM(mpi_ns),
+};
+#undef ROW
+
+#define ROW lock_row
+static const struct field lock_fields[] = {
+    ROW_IN(region, SECTION_REGIONS), ADDRESS, ROW_IN(object_module, SECTION_MODULES),
+    FIELD(object_offset), SUM(calls), SUM(wait_ns), FIELD(function),
+};
+#undef ROW
+
+#define ROW concurrency_row
+static const struct field concurrency_fields[] = {
+    FIELD(threads), SUM(time_ns),
+};
+#undef ROW
+
+#define ROW topology_row
+static const struct field topology_fields[] = {
+    BELOW(cpu, LIMIT_CPUS), BELOW(core, LIMIT_CPUS), BELOW(cache, LIMIT_CPUS),
+    BELOW(numa_node, LIMIT_CPUS), BELOW(package, LIMIT_CPUS), FIELD(cache_bytes),
+    FIELD(is_allowed), FIELD(host),
+};
+#undef ROW
+
+#define ROW chunk_row
+static const struct field chunk_fields[] = {
+    FIELD(process), FIELD(thread), FIELD(sequence), FIELD(start_ns), FIELD(region),
+};
+#undef ROW
+
+#define ROW trace_event_row
+static const struct field trace_event_fields[] = {
+    FIELD(kind), FIELD(id), FIELD(a), FIELD(b),
 };
 #undef ROW
 
@@ -115,6 +202,19 @@ const struct schema schemas[SECTION_COUNT] = {
     [SECTION_COUNTS] = SCHEMA("CNTS", count),
     [SECTION_FRAMES] = SCHEMA("FRAM", frame),
     [SECTION_SAMPLES] = SCHEMA("SMPL", sample),
+    [SECTION_POSITIONS] = SCHEMA("POSN", position),
+    [SECTION_SWITCHES] = SCHEMA("SWCH", switch),
+    [SECTION_MARKS] = SCHEMA("MARK", mark),
+    [SECTION_SLICES] = SCHEMA("SLIC", slice),
+    [SECTION_SLICE_SUMS] = SCHEMA("SSUM", slice_sum),
+    [SECTION_BLOCKED] = SCHEMA("BLKD", blocked),
+    [SECTION_INSTANCES] = SCHEMA("INST", instance),
+    [SECTION_PARALLEL] = SCHEMA("OMPR", parallel),
+    [SECTION_LOCKS] = SCHEMA("LOCK", lock),
+    [SECTION_CONCURRENCY] = SCHEMA("CONC", concurrency),
+    [SECTION_TOPOLOGY] = SCHEMA("TOPO", topology),
+    [SECTION_CHUNK] = SCHEMA("CHNK", chunk),
+    [SECTION_TRACE] = SCHEMA("TRAC", trace_event),
     [SECTION_SYMBOLS] = SCHEMA("SYMB", symbol),
     [SECTION_MERGE] = SCHEMA("MERG", merge),
 };

@@ -8,9 +8,14 @@
 
 #define FILE_MAGIC "HPCPROF\x1a"
 
+/* What a rank's file starts with until its first record; then come its pid and its host. */
+#define FILE_PLACEHOLDER "hpcprof started "
+
 enum file_kind {
     FILE_OF_PROCESS = 1,
     FILE_MERGED = 2,
+    FILE_TRACE = 3,
+    FILE_TOPOLOGY = 4,
 };
 
 enum {
@@ -27,6 +32,7 @@ struct field {
     char type;       /* 'n' for a number, 't' for text */
     uint64_t limit;  /* if not 0, a number is below this */
     uint32_t target; /* if not 0, the SECTION_BIT of the table whose row it names */
+    bool is_sum;     /* over time, so that rows can be added and subtracted */
 };
 
 struct schema {

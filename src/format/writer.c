@@ -3,7 +3,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for a context in our own memory */
 #include <zstd.h>
 
-enum { COMPRESSION_LEVEL = 1, NUMBER_MAX_BYTES = 10 };
+enum { COMPRESSION_LEVEL = 1, HURRIED_LEVEL = -50, NUMBER_MAX_BYTES = 10 };
 
 void writer_add_header(struct buffer *out, enum file_kind kind)
 {
@@ -13,36 +13,42 @@ void writer_add_header(struct buffer *out, enum file_kind kind)
     buffer_append(out, header, sizeof header);
 }
 
-static void add_number(struct buffer *out, uint64_t number)
+static char *put_number(char *at, uint64_t number)
 {
-    unsigned char bytes[NUMBER_MAX_BYTES];
-    size_t length = 0;
     for (; number >= 0x80; number >>= 7)
-        bytes[length++] = (unsigned char)(number | 0x80);
-    bytes[length++] = (unsigned char)number;
-    buffer_append(out, bytes, length);
-}
-
-static void add_text(struct buffer *out, const char *text)
-{
-    buffer_append(out, text ? text : "", text ? strlen(text) + 1 : 1);
+        *at++ = (char)(number | 0x80);
+    *at++ = (char)number;
+    return at;
 }
 
 static void add_table(struct buffer *out, const struct schema *schema, const char *rows,
                       size_t count)
 {
-    for (size_t i = 0; i < schema->field_count; i++)
-        buffer_append(out, &schema->fields[i].type, 1);
-    add_text(out, "");
-    add_number(out, count);
-    for (const char *row = rows; count-- > 0; row += schema->row_size)
-        for (size_t i = 0; i < schema->field_count; i++) {
-            const void *value = row + schema->fields[i].offset;
-            if (schema->fields[i].type == 'n')
-                add_number(out, *(const uint64_t *)value);
-            else
-                add_text(out, *(const char *const *)value);
+    const struct field *end = schema->fields + schema->field_count;
+    size_t row_bound = (schema->field_count + 1) * NUMBER_MAX_BYTES;
+    char *at = buffer_reserve(out, row_bound);
+    for (const struct field *field = schema->fields; at && field < end; field++)
+        *at++ = field->type;
+    if (at)
+        at = put_number(put_number(at, 0), count);
+    for (const char *row = rows; at && count-- > 0; row += schema->row_size) {
+        out->size = (size_t)(at - out->data);
+        if (out->capacity - out->size < row_bound)
+            at = buffer_reserve(out, row_bound);
+        for (const struct field *field = schema->fields; at && field < end; field++) {
+            if (field->type == 'n') {
+                at = put_number(at, *(const uint64_t *)(row + field->offset));
+                continue;
+            }
+            const char *text = *(const char *const *)(row + field->offset);
+            size_t size = text ? strlen(text) + 1 : 1;
+            out->size = (size_t)(at - out->data);
+            at = buffer_reserve(out, size + row_bound);
+            at = at ? mempcpy(at, text ? text : "", size) : NULL;
         }
+    }
+    if (at)
+        out->size = (size_t)(at - out->data);
 }
 
 static size_t begin_block(struct buffer *out)
@@ -53,15 +59,26 @@ static size_t begin_block(struct buffer *out)
     return start;
 }
 
+static void fill_header(char *header, const char *tag, uint64_t block_size)
+{
+    memcpy(header, tag, TAG_BYTES);
+    store_u32(header + TAG_BYTES, (uint32_t)(block_size - BLOCK_HEADER_BYTES));
+    store_u32(header + TAG_BYTES + sizeof(uint32_t), block_header_check(header));
+}
+
 static void end_block(struct buffer *out, size_t start, const char *tag)
 {
     out->failed |= out->size - start > LIMIT_RECORD_BYTES;
-    if (out->failed)
-        return;
-    char *header = out->data + start;
-    memcpy(header, tag, TAG_BYTES);
-    store_u32(header + TAG_BYTES, (uint32_t)(out->size - start - BLOCK_HEADER_BYTES));
-    store_u32(header + TAG_BYTES + sizeof(uint32_t), block_header_check(header));
+    if (!out->failed)
+        fill_header(out->data + start, tag, out->size - start);
+}
+
+void writer_add_gap(struct buffer *out, uint64_t size)
+{
+    char headers[2 * BLOCK_HEADER_BYTES];
+    fill_header(headers, RECORD_TAG, size);
+    fill_header(headers + BLOCK_HEADER_BYTES, "SKIP", size - BLOCK_HEADER_BYTES);
+    buffer_append(out, headers, sizeof headers);
 }
 
 static void add_compressed(struct buffer *out, ZSTD_CCtx *context, const struct buffer *plain)
@@ -77,34 +94,44 @@ static void add_compressed(struct buffer *out, ZSTD_CCtx *context, const struct 
         out->size += size;
 }
 
-void writer_add_record(struct buffer *out, const struct record *record)
+static ZSTD_CCtx *context_of(struct writer *writer)
 {
-    struct buffer workspace = {0}, plain = {0};
-    size_t workspace_size = ZSTD_estimateCCtxSize(COMPRESSION_LEVEL + 2);
-    char *memory = buffer_reserve(&workspace, workspace_size);
-    ZSTD_CCtx *context = memory ? ZSTD_initStaticCCtx(memory, workspace_size) : NULL;
-    out->failed |= !context;
-    if (context) {
-        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_contentSizeFlag, 1);
-    }
+    size_t size = ZSTD_estimateCCtxSize(COMPRESSION_LEVEL + 2);
+    if (writer->context || !buffer_reserve(&writer->workspace, size) ||
+        !(writer->context = ZSTD_initStaticCCtx(writer->workspace.data, size)))
+        return writer->context;
+    ZSTD_CCtx_setParameter(writer->context, ZSTD_c_compressionLevel,
+                           writer->is_hurried ? HURRIED_LEVEL : COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(writer->context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(writer->context, ZSTD_c_contentSizeFlag, 1);
+    return writer->context;
+}
 
+void writer_add_record(struct writer *writer, struct buffer *out, const struct record *record)
+{
+    ZSTD_CCtx *context = context_of(writer);
+    struct buffer *plain = &writer->plain;
+    out->failed |= !context;
     size_t record_start = begin_block(out);
     for (int section = 0; section < SECTION_COUNT && !out->failed; section++) {
         const struct schema *schema = &schemas[section];
         size_t count = record->sections[section].count;
         if (count == 0)
             continue;
-        plain.size = 0;
-        add_table(&plain, schema, record->sections[section].rows, count);
-        out->failed |= plain.failed || plain.size > LIMIT_SECTION_BYTES ||
+        buffer_clear(plain);
+        add_table(plain, schema, record->sections[section].rows, count);
+        out->failed |= plain->failed || plain->size > LIMIT_SECTION_BYTES ||
                        count > LIMIT_SECTION_BYTES / schema->row_size;
         size_t section_start = begin_block(out);
-        add_compressed(out, context, &plain);
+        add_compressed(out, context, plain);
         end_block(out, section_start, schema->tag);
     }
     end_block(out, record_start, RECORD_TAG);
-    buffer_free(&plain);
-    buffer_free(&workspace);
+}
+
+void writer_free(struct writer *writer)
+{
+    buffer_free(&writer->plain);
+    buffer_free(&writer->workspace);
+    writer->context = NULL;
 }

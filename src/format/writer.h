@@ -5,9 +5,21 @@
 #include "src/common/buffer.h"
 #include "src/format/schema.h"
 
+/* Starts zeroed, and keeps its memory from one record to the next. */
+struct writer {
+    bool is_hurried; /* compresses little */
+    struct buffer workspace, plain;
+    void *context;
+};
+
+void writer_free(struct writer *writer);
+
 /* Both append to `out`, and set out->failed if memory runs out or a limit is passed. A NULL text
  * is written as an empty one. */
 void writer_add_header(struct buffer *out, enum file_kind kind);
-void writer_add_record(struct buffer *out, const struct record *record);
+void writer_add_record(struct writer *writer, struct buffer *out, const struct record *record);
+
+/* The headers of a record of `size` bytes that readers skip, whatever follows them. */
+void writer_add_gap(struct buffer *out, uint64_t size);
 
 #endif

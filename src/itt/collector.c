@@ -231,6 +231,9 @@ static void frame_submit_v3(const __itt_domain *domain, __itt_id *id, __itt_time
 static void marker(const __itt_domain *domain, __itt_id id, __itt_string_handle *name,
                    __itt_scope reach)
 {
+    struct scope scope = scope_of(domain);
+    if (scope.thread && scope.thread->trace)
+        overlap_mark_instant(scope.thread, scope.domain, handles_string_number(name));
 }
 
 static __itt_event event_create(const char *name, int length)
@@ -296,13 +299,13 @@ static void thread_ignore(void)
 static void itt_pause(void)
 {
     if (thread_attach())
-        switch_hold(HOLD_PROGRAM);
+        switch_hold(HOLD_PROGRAM, BY_ITT);
 }
 
 static void itt_resume(void)
 {
     if (thread_attach())
-        switch_lift(HOLD_PROGRAM);
+        switch_lift(HOLD_PROGRAM, BY_ITT);
 }
 
 enum { SCOPE_HOST = 1 };
@@ -321,10 +324,8 @@ static void resume_scoped(int scope)
 
 static void detach(void)
 {
-    if (!thread_attach())
-        return;
-    switch_hold(HOLD_STOPPED);
-    note_add("The program stopped collection with __itt_detach.");
+    if (thread_attach())
+        switch_hold(HOLD_STOPPED, BY_ITT);
 }
 
 EXPORTED void *hpcprof_itt_find(const char *name)

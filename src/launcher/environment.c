@@ -5,25 +5,10 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "src/common/installation.h"
 #include "src/format/run_folder.h"
 #include "src/launcher/refusal.h"
-
-#define RUNTIME_FILE "libhpcprof.so"
-
-/* Relative to the launcher, so that an installed tree can be moved. */
-static bool find_runtime(char path[PATH_MAX])
-{
-    char launcher[PATH_MAX], candidate[PATH_MAX];
-    if (!realpath("/proc/self/exe", launcher))
-        return false;
-    *strrchr(launcher, '/') = '\0';
-    static const char *const places[] = {BIN_TO_RUNTIME, ".libs"};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (path_format(candidate, "%s/%s/" RUNTIME_FILE, launcher, places[i]) &&
-            realpath(candidate, path))
-            return true;
-    return false;
-}
+#include "src/launcher/topology.h"
 
 static void prepend(const char *variable, const char *value)
 {
@@ -44,7 +29,7 @@ static void preload(const char *runtime)
         *strrchr(folder, '/') = '\0';
         prepend("LD_LIBRARY_PATH", folder);
     }
-    prepend("LD_PRELOAD", strchr(runtime, ' ') ? RUNTIME_FILE : runtime);
+    prepend("LD_PRELOAD", strchr(runtime, ' ') ? file_name_of(runtime) : runtime);
     setenv("INTEL_LIBITTNOTIFY64", runtime, 1);
     /* AddressSanitizer otherwise ends a program in which it is not the first library. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -61,9 +46,12 @@ static void export_typed(char **typed, char **typed_end)
 void environment_prepare(struct settings settings, char **typed, char **typed_end)
 {
     char runtime[PATH_MAX], result_dir[PATH_MAX], shown[PATH_MAX], pid[32];
-    if (!find_runtime(runtime) || strchr(runtime, ':')) {
-        warn("cannot load " RUNTIME_FILE " from " BIN_TO_RUNTIME
-             " beside hpcprof (missing, or a ':' in the path); running without profiling");
+    const char *file =
+        settings.collect >= COLLECT_THREADING ? "libhpcprof-threading.so" : "libhpcprof.so";
+    if (!installation_find_library(file, runtime) || strchr(runtime, ':')) {
+        warn("cannot load %s from hpcprof's installation (missing, or a ':' in the path); running "
+             "without profiling",
+             file);
         return;
     }
     struct run_slot slot;
@@ -78,7 +66,9 @@ void environment_prepare(struct settings settings, char **typed, char **typed_en
                     ends_with(settings.result_dir, "/") ? "" : "/", file_name_of(slot.folder)))
         run_slot_announce(shown);
 
+    topology_store(slot.folder);
     settings.result_dir = result_dir;
+    settings.launched_ns = read_clock_ns(CLOCK_MONOTONIC);
     settings_export(&settings);
     run_slot_export(&slot);
     snprintf(pid, sizeof pid, "%d", getpid());

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "src/common/message.h"
+#include "src/common/metrics.h"
 #include "src/common/papi_library.h"
 #include "src/launcher/refusal.h"
 
@@ -16,6 +17,16 @@ static bool is_os_event(char *name, struct suggestions *suggestions)
         suggestions_offer(suggestions, names[i]);
         if (strcasecmp(name, names[i]) == 0)
             return memcpy(name, names[i], strlen(name)) != NULL;
+    }
+    return false;
+}
+
+static bool is_group(const char *name, struct suggestions *suggestions)
+{
+    for (const struct metric *metric = metrics; metric->name; metric++) {
+        if (metric_is_in(metric, name))
+            return true;
+        suggestions_offer(suggestions, metric->group);
     }
     return false;
 }
@@ -37,7 +48,8 @@ const char *event_check(const char *list)
             refuse(EXIT_USAGE, "--events takes at most %d names, of at most %d characters each",
                    PAPI_EVENTS_MAX, PAPI_NAME_MAX - 1);
         struct suggestions suggestions = {.typed = name};
-        if (!is_os_event(name, &suggestions) && can_check && !papi_recognises(name, &suggestions))
+        if (!is_os_event(name, &suggestions) && !is_group(name, &suggestions) && can_check &&
+            !papi_recognises(name, &suggestions))
             refuse_unknown(&suggestions);
         used += (size_t)snprintf(checked + used, sizeof checked - used, "%s,", name);
     }

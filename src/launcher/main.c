@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "src/common/installation.h"
+#include "src/launcher/check.h"
 #include "src/launcher/environment.h"
 #include "src/launcher/event_check.h"
 #include "src/launcher/program.h"
@@ -42,10 +44,26 @@ static __attribute__((noreturn)) void refuse_to_run(const char *name, int cause)
            cause == ENOENT ? "program not found" : strerror(cause));
 }
 
+/* hpcreport has what it takes to read the ranks' answers. A word after the options names the
+ * folder. */
+static __attribute__((noreturn)) void hand_over_command(const struct settings *settings,
+                                                        const char *folder)
+{
+    static const char *const names[] = {"pause", "resume", "stop", "mark", "status"};
+    char program[PATH_MAX], run[PATH_MAX];
+    const char *path = folder ? folder : settings->result_dir;
+    if (settings->name && path_format(run, "%s/%s", path, settings->name))
+        path = run;
+    if (installation_find_hpcreport(program))
+        execl(program, program, "command", names[settings->command], "--", path, NULL);
+    refuse_to_run("hpcreport", errno);
+}
+
 int main(int argc, char **argv)
 {
     job_identify(&job);
-    struct settings settings = {.result_dir = "results"};
+    struct settings settings = {
+        .result_dir = "results", .checkpoint_interval_s = -1, .data_limit_mb = -1, .command = -1};
     struct option_parser parser = {settings_options, &settings, ""};
     char **command = argv + (argc > 0);
     while (option_is_next(*command))
@@ -69,6 +87,13 @@ int main(int argc, char **argv)
     if (settings.repeat && job.size > 1)
         refuse(EXIT_USAGE,
                "--repeat is for a program without MPI; start hpcprof without a launcher");
+    if (settings.check) {
+        if (job.rank == 0)
+            check_print(&settings);
+        return EXIT_SUCCESS;
+    }
+    if (settings.command >= 0)
+        hand_over_command(&settings, *command);
     if (!*command)
         refuse(EXIT_USAGE, "no program given; usage: mpirun -n N hpcprof [options] program");
     if (program_is_mpi_launcher(*command))

@@ -33,9 +33,6 @@ void repeat_in_children(const struct settings *settings, char **typed, char **ty
         if (child < 0)
             refuse(EXIT_NOT_RUNNABLE, "cannot start a repetition: %s", strerror(errno));
         if (child == 0) {
-            char number[32];
-            snprintf(number, sizeof number, "%lu", job.rank + 1);
-            setenv(ENV_REPETITION, number, 1);
             prctl(PR_SET_PDEATHSIG, SIGTERM);
             if (profiled)
                 environment_prepare(*settings, typed, typed_end);

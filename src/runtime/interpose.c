@@ -9,6 +9,8 @@
 
 #include "src/runtime/base/modules.h"
 #include "src/runtime/base/next.h"
+#include "src/runtime/keeper/keeper.h"
+#include "src/runtime/output/host.h"
 #include "src/runtime/process.h"
 #include "src/runtime/thread.h"
 
@@ -21,7 +23,8 @@ static void *run_attached(void *packed)
 {
     struct thread_start start = *(struct thread_start *)packed;
     free(packed);
-    thread_attach();
+    if (thread_attach() && !host_is_script_runner())
+        keeper_start();
     return start.function(start.argument);
 }
 
@@ -49,6 +52,20 @@ EXPORTED int dlclose(void *library)
     int status = NEXT(dlclose)(library);
     __atomic_fetch_add(&module_unloads, 1, __ATOMIC_RELEASE);
     return status;
+}
+
+/* A program that opens PAPI after our start would share our copy. */
+EXPORTED int PAPI_library_init(int version);
+
+int PAPI_library_init(int version)
+{
+    struct thread *thread = thread_if_attached();
+    if (thread || process_is_caller())
+        events_give_up_papi(thread ? &thread->counters.sources : NULL);
+    int (*next)(int) = dlsym(RTLD_NEXT, "PAPI_library_init");
+    if (!next)
+        next = next_in_any_module("PAPI_library_init");
+    return next ? next(version) : -1;
 }
 
 static void __attribute__((noreturn)) end_at_once(int status)

@@ -25,6 +25,15 @@ void process_say(const char *text);
 
 void process_set_flag(enum process_flag flag);
 
+uint64_t process_flags(void);
+uint64_t process_rank(void);
+uint64_t process_ranks(void);
+uint64_t process_identity(void);
+bool process_has_ended(void);
+
+/* At the end of a collective that all ranks leave together; the first one aligns hosts' clocks. */
+void process_note_in_step(void);
+
 /* What MPI tells about the process. */
 struct mpi_identity {
     int rank, size;

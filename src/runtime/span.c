@@ -1,6 +1,9 @@
 #include "src/runtime/span.h"
 
+#include "src/runtime/activity.h"
+#include "src/runtime/base/launch_time.h"
 #include "src/runtime/counters/process_totals.h"
+#include "src/runtime/output/output.h"
 #include "src/runtime/sampler/sampler.h"
 
 struct edge {
@@ -9,6 +12,7 @@ struct edge {
 };
 
 static struct edge first, last;
+static uint64_t start_ns;
 
 /* A region's time counts where it starts collection, and is taken off where it mutes it. */
 static struct edge read_edge(const struct thread *thread)
@@ -32,7 +36,10 @@ void span_begin(struct thread *main_thread)
     first = read_edge(main_thread);
     counters_reset_root(main_thread);
     process_totals_reset();
+    activity_restart();
     sampler_restart(main_thread);
+    POKE(start_ns, launch_time_now());
+    output_restart_history();
 }
 
 void span_end(struct thread *main_thread)
@@ -45,6 +52,7 @@ void span_end(struct thread *main_thread)
     if (main_thread == thread_current)
         counters_freeze_root(main_thread);
     process_totals_freeze();
+    activity_freeze();
     sampler_end_span();
 }
 
@@ -59,4 +67,9 @@ struct span_ticks span_collected(const struct thread *main_thread)
     struct span_ticks end = ACQUIRE(last.wall) ? last.ticks : read_edge(main_thread).ticks;
     return (struct span_ticks){difference(end.collected, first.ticks.collected),
                                difference(end.outside_regions, first.ticks.outside_regions)};
+}
+
+uint64_t span_start_ns(void)
+{
+    return PEEK(start_ns);
 }

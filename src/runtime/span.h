@@ -9,6 +9,9 @@
 void span_begin(struct thread *main_thread);
 void span_end(struct thread *main_thread);
 
+/* Since the launch. */
+uint64_t span_start_ns(void);
+
 /* Its length so far in ticks, pauses included. */
 uint64_t span_elapsed(void);
 

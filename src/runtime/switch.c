@@ -1,19 +1,24 @@
 #include "src/runtime/switch.h"
 
 #include "src/runtime/base/clock.h"
+#include "src/runtime/base/marks.h"
 #include "src/runtime/counters/process_totals.h"
+#include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/sampler.h"
 #include "src/runtime/thread.h"
 
 static struct lock lock;
 static unsigned holds = HOLD_LIFECYCLE;
-static struct switch_history history;
+static bool was_held, was_free;
 
-void switch_start(unsigned first_holds)
-{
-    holds |= first_holds;
-    history.holds_used = holds;
-}
+static struct switch_row history[ACTORS] = {
+    [BY_START_PAUSED].actor = "--start-paused",
+    [BY_PCONTROL].actor = "MPI_Pcontrol",
+    [BY_ITT].actor = "ITT",
+    [BY_RESUME_AFTER].actor = "--resume-after",
+    [BY_DURATION].actor = "--duration",
+    [BY_COMMAND].actor = "--command",
+};
 
 /* The flipping thread reads its counters at the edge, so that they leave the pause out exactly. */
 static void flip(bool standing)
@@ -27,34 +32,53 @@ static void flip(bool standing)
         counters_follow_flip(thread);
     if (!standing)
         sampler_wake();
+    if (thread && thread->trace)
+        region_trace_change(thread, clock_now());
 }
 
-static void change(enum hold hold, bool held)
+static void note_change(unsigned changed, enum actor actor)
+{
+    struct switch_row *row = &history[actor];
+    bool stops = (changed & ~holds) & HOLD_STOPPED, is_held = changed & ~HOLD_LIFECYCLE;
+    BUMP(*(stops ? &row->stops : changed & ~holds ? &row->pauses : &row->resumes), 1);
+    if (is_held != (bool)(holds & ~HOLD_LIFECYCLE))
+        mark_add(is_held ? MARK_PAUSE : MARK_RESUME, row->actor);
+}
+
+static void change(unsigned added, unsigned lifted, enum actor actor)
 {
     if (!lock_take_within(&lock, NS_PER_SECOND))
         return;
-    unsigned changed = held ? holds | hold : holds & ~hold;
-    if (changed != holds && hold == HOLD_PROGRAM)
-        BUMP(*(held ? &history.pauses : &history.resumes), 1);
+    unsigned changed = (holds | added) & ~lifted;
+    if (changed != holds && actor != BY_LIFECYCLE && !(holds & HOLD_STOPPED))
+        note_change(changed, actor);
     if (!changed != !holds)
         flip(changed != 0);
-    holds = changed;
-    POKE(history.holds_used, history.holds_used | holds);
+    POKE(holds, changed);
+    POKE(was_held, was_held || changed & ~HOLD_LIFECYCLE);
+    POKE(was_free, was_free || !changed);
     lock_release(&lock);
 }
 
-void switch_hold(enum hold hold)
+void switch_hold(enum hold hold, enum actor actor)
 {
-    change(hold, true);
+    change(hold, 0, actor);
 }
 
-void switch_lift(enum hold hold)
+void switch_lift(unsigned lifted, enum actor actor)
 {
-    change(hold, false);
+    change(0, lifted, actor);
 }
 
-struct switch_history switch_history(void)
+struct switch_row switch_history(enum actor actor)
 {
-    return (struct switch_history){PEEK(history.pauses), PEEK(history.resumes),
-                                   PEEK(history.holds_used)};
+    const struct switch_row *row = &history[actor];
+    return (struct switch_row){PEEK(row->pauses), PEEK(row->resumes), PEEK(row->stops), row->actor};
+}
+
+uint64_t switch_process_flags(void)
+{
+    return (PEEK(was_held) ? PROCESS_LEFT_OUT_TIME : 0) |
+           (PEEK(was_free) ? 0 : PROCESS_NEVER_RESUMED) |
+           (PEEK(holds) & ~HOLD_LIFECYCLE ? PROCESS_PAUSED_NOW : 0);
 }

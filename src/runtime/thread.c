@@ -5,7 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/runtime/activity.h"
 #include "src/runtime/base/notes.h"
+#include "src/runtime/keeper/keeper.h"
+#include "src/runtime/output/host.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/sampler.h"
@@ -29,6 +32,13 @@ static void detach(void *tables)
     if (thread != thread_current)
         return;
     thread_enter_profiler(thread);
+    thread_note_placement(thread);
+    activity_thread_ends(thread);
+    POKE(thread->openmp.construct, NULL);
+    POKE(thread->openmp.working_since, 0);
+    POKE(thread->waiting.open, NULL);
+    thread->openmp.is_waiting = thread->waiting.is_counted = thread->waits_in_call = false;
+    thread->waiting.depth = 0;
     regions_close_all(thread);
     sampler_detach(thread);
     signals_detach(thread);
@@ -37,6 +47,7 @@ static void detach(void *tables)
     thread_current = &unattached;
     thread_leave_profiler(thread);
     PUBLISH(thread->tid, 0);
+    keeper_stop_if_alone();
 }
 
 void threads_start(void)
@@ -66,7 +77,8 @@ static struct thread *create(void)
     if (!thread)
         return NULL;
     thread->arena = arena;
-    thread->binding_frames = thread->function_names = &index_empty;
+    thread->binding_frames = thread->function_names = thread->openmp.by_place =
+        thread->waiting.by_key = &index_empty;
     thread->number = threads ? threads->number + 1 : 0;
     if (!regions_create_root(thread))
         return NULL;
@@ -100,6 +112,9 @@ struct thread *thread_attach(void)
     struct thread *thread = process_is_profiled() ? claim_tables() : NULL;
     if (thread) {
         pthread_setspecific(exit_key, thread);
+        activity_thread_starts(thread);
+        trace_attach(thread);
+        thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
         counters_attach(thread);
         regions_open_root(thread);
         signals_attach(thread);
@@ -115,4 +130,15 @@ struct thread *thread_attach(void)
 void thread_abandon(void)
 {
     thread_current = &unattached;
+}
+
+void thread_note_placement(struct thread *thread)
+{
+    static struct lock placing;
+    pid_t tid = ACQUIRE(thread->tid);
+    if (!tid || !lock_try(&placing))
+        return;
+    POKE(thread->cpu_ns, os_events_cpu_ns_of(tid));
+    host_allowed_cpus(tid, thread->cpus, sizeof thread->cpus);
+    lock_release(&placing);
 }

@@ -9,6 +9,10 @@
 #include "src/runtime/base/index.h"
 #include "src/runtime/calls/polling.h"
 #include "src/runtime/counters/counters.h"
+#include "src/runtime/openmp/openmp.h"
+#include "src/runtime/output/trace.h"
+#include "src/runtime/threading/waits.h"
+#include "src/runtime/waits/blocked.h"
 
 struct thread {
     uintptr_t call_frame; /* the stack position of the MPI call that it is in, or 0 */
@@ -20,6 +24,11 @@ struct thread {
     struct polling polling;
     uint64_t quiet_word; /* under this standing clock_word, regions need no counter reads */
 
+    struct trace *trace;
+    uint64_t detail_ticks; /* a call this long is looked at more closely */
+
+    struct awaited awaited;
+    uint32_t traced_region, blocked_count;
     struct region *root, *regions;
     struct site *sites;
     struct index *binding_frames, *function_names;
@@ -27,6 +36,10 @@ struct thread {
     struct buffer scratch;
     struct arena arena;
     struct thread_counters counters;
+    struct openmp_thread openmp;
+    struct waiting_thread waiting;
+    unsigned waits; /* how many of activity.h's it is in */
+    bool waits_in_call;
     struct sampler *sampler;
     void *handler_stack;
     unsigned in_profiler; /* a sample that lands now is dropped */
@@ -36,6 +49,8 @@ struct thread {
     pid_t tid; /* 0 once it has exited */
     bool ignored;
     const char *name;
+    uint64_t cpu_ns;
+    char cpus[120];
 };
 
 /* Never NULL: until a thread is attached it points to a stand-in that fails every fast path. */
@@ -64,6 +79,9 @@ static inline void thread_leave_profiler(struct thread *thread)
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     thread->in_profiler--;
 }
+
+/* Brings `cpus` and `cpu_ns` up to date. Any thread may call it. */
+void thread_note_placement(struct thread *thread);
 
 /* Stops measuring the calling thread for good; for a forked child. */
 void thread_abandon(void);

@@ -7,6 +7,8 @@
 
 enum { ROWS_MAX = 12 };
 
+static struct writer writer;
+
 static uint64_t random_number(const struct field *field, const struct record *record)
 {
     if (field->target)
@@ -74,7 +76,7 @@ static void what_is_written_is_read(void **state)
         struct record written, read;
         struct buffer bytes = {0};
         fill_randomly(&written);
-        writer_add_record(&bytes, &written);
+        writer_add_record(&writer, &bytes, &written);
         assert_null(reader_decode(*state, bytes.data, bytes.size, ALL_SECTIONS, &read));
         assert_same(&written, &read);
         buffer_free(&bytes);
@@ -87,7 +89,7 @@ static void damage_is_noticed_or_harmless(void **state)
     struct record written, read;
     struct buffer bytes = {0};
     fill_randomly(&written);
-    writer_add_record(&bytes, &written);
+    writer_add_record(&writer, &bytes, &written);
     for (size_t size = 0; size < bytes.size; size++)
         assert_non_null(reader_decode(*state, bytes.data, size, ALL_SECTIONS, &read));
     unsigned char *data = (unsigned char *)bytes.data;

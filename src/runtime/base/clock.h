@@ -79,6 +79,13 @@ HOT_INLINE bool clock_stands(void)
     return PEEK(clock_word) & CLOCK_STANDS;
 }
 
+/* The wall ticks of a collected time that was read just now. */
+HOT_INLINE uint64_t clock_wall_at(uint64_t now)
+{
+    uint64_t word = PEEK(clock_word);
+    return LIKELY(!(word & CLOCK_FLAGS)) ? now + word : clock_wall();
+}
+
 /* A sum of intervals as a duration: a pause that races with a reading can leave it just below 0. */
 static inline uint64_t clock_sum_to_ns(uint64_t ticks)
 {

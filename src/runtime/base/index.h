@@ -3,6 +3,7 @@
 #ifndef HPCPROF_RUNTIME_INDEX_H
 #define HPCPROF_RUNTIME_INDEX_H
 
+#include "src/common/buffer.h"
 #include "src/runtime/base/arena.h"
 #include "src/runtime/base/sharing.h"
 
@@ -50,5 +51,9 @@ bool index_set(struct index **index, struct arena *arena, uint64_t key, uintptr_
 
 /* Adds a key whose value is `size` new, zeroed bytes, and returns them; NULL if memory ran out. */
 void *index_add_new(struct index **index, struct arena *arena, uint64_t key, size_t size);
+
+/* An empty index with room for `keys`, so that it needs no arena. It lasts until the buffer is used
+ * again. NULL if memory ran out. */
+struct index *index_in_buffer(struct buffer *buffer, size_t keys);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/common/files.h"
 #include "src/common/text.h"
 
 /* The kernel reads the set before it notices that the operation is invalid. */
@@ -41,6 +42,7 @@ bool mapping_find(uintptr_t address, struct mapping *mapping)
     mapping->path[0] = '\0';
     for (ssize_t got;
          !found && maps >= 0 && (got = read(maps, text + kept, sizeof text - kept)) > 0;) {
+        file_count_read((size_t)got);
         char *line = text, *end = text + kept + got;
         for (char *newline; !found && (newline = memchr(line, '\n', (size_t)(end - line)));
              line = newline + 1) {

@@ -68,8 +68,8 @@ static const char *copy_path(const struct dl_phdr_info *info, const struct modul
 static bool is_binding(const char *path)
 {
     static const char *const libraries[] = {
-        "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpichf90",
-        "libmpichcxx",  "libfmpich",     "libmpifort", "libmpicxx",
+        "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpichf90", "libmpichcxx",
+        "libfmpich",    "libmpifort",    "libmpicxx",  "libstdc++.",   "libc++.",
     };
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (starts_with(file_name_of(path), libraries[i]))
@@ -121,6 +121,9 @@ static const struct module *remember(const struct dl_phdr_info *info)
             read_build_id(info, segment, build_id);
     found.is_executable = !info->dlpi_name[0];
     found.is_binding = is_binding(info->dlpi_name);
+    found.is_openmp = starts_with(file_name_of(info->dlpi_name), "libgomp") ||
+                      starts_with(file_name_of(info->dlpi_name), "libomp") ||
+                      starts_with(file_name_of(info->dlpi_name), "libiomp");
     found.number = modules ? modules->number + 1 : 1;
     found.path = copy_path(info, &found);
     found.build_id = arena_copy(&arena, build_id, strlen(build_id));
@@ -213,6 +216,15 @@ const struct module *module_at(uintptr_t address)
     const struct module *module = NULL;
     dl_iterate_phdr(visit, &(struct search){address, 1, &module});
     return module;
+}
+
+bool module_is_ours(uintptr_t address)
+{
+    static const struct module *ours;
+    if (!PEEK(ours))
+        PUBLISH(ours, module_at((uintptr_t)module_is_ours));
+    const struct module *module = ACQUIRE(ours);
+    return module && address >= module->start && address < module->end;
 }
 
 struct code_address module_locate(uintptr_t address, enum address_kind kind)

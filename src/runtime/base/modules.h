@@ -10,9 +10,10 @@
 
 struct module {
     struct module *next;
-    uint32_t number;                /* from 1; 0 stands for no module */
-    bool is_executable, is_binding; /* the latter: MPI's Fortran or C++ interface */
-    bool is_used;                   /* something refers to it */
+    uint32_t number; /* from 1; 0 stands for no module */
+    bool is_executable, is_openmp;
+    bool is_binding; /* a language's interface to MPI or to threads */
+    bool is_used;    /* something refers to it */
     uintptr_t bias;
     uintptr_t start, end;    /* of all its segments */
     const void *frame_table; /* .eh_frame_hdr, or NULL */
@@ -48,6 +49,8 @@ static inline void module_use(const struct module *module)
 
 /* The module that holds the address, or NULL. Takes the loader's lock. */
 const struct module *module_at(uintptr_t address);
+
+bool module_is_ours(uintptr_t address);
 
 struct code_address module_locate(uintptr_t address, enum address_kind kind);
 

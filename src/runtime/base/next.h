@@ -16,6 +16,11 @@ static inline void *next_definition(void **cache, const char *name)
     return function;
 }
 
+/* For a library that RTLD_NEXT cannot see, being private to a module opened with RTLD_LOCAL: an
+ * open handle in whose scope the name is defined by another than us, or the definition. */
+void *next_module_with(const char *name);
+void *next_in_any_module(const char *name);
+
 #define NEXT(function)                                               \
     __extension__({                                                  \
         static void *cache;                                          \

@@ -44,8 +44,13 @@ HOT_INLINE void call_skip_clock(struct call *call)
     call->counted = !clock_stands() && !call->site->silent;
 }
 
+/* At a site that waits long, the thread is taken not to be working. */
+RARELY_CALLED void call_begin_wait(struct thread *thread);
+
 HOT_INLINE void call_start(struct call *call)
 {
+    if (UNLIKELY(call->site->long_waits))
+        call_begin_wait(call->thread);
     uint64_t word = PEEK(clock_word);
     call->counted = !(word & CLOCK_STANDS);
     call->start = clock_now_given(word);
@@ -83,8 +88,23 @@ HOT_INLINE struct cell *call_count(const struct call *call, unsigned size_class)
     return cell;
 }
 
+/* For a call that was long, or is a wait, or is being traced. */
+void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start, uint64_t ticks,
+                       bool counted);
+
+/* How long a polling site has been at it, for a poll that has just found something. */
+HOT_INLINE uint64_t call_polled_ticks(const struct call *call)
+{
+    uint64_t total = site_cell(call->thread, call->site, SIZE_CLASS_NONE)->own.ticks + call->ticks;
+    uint64_t ticks = total - call->site->ticks_at_success;
+    call->site->ticks_at_success = total;
+    return ticks;
+}
+
 HOT_INLINE void call_leave(const struct call *call)
 {
+    if (UNLIKELY(call->ticks >= call->thread->detail_ticks))
+        call_leave_slowly(call->thread, call->site, call->start, call->ticks, call->counted);
     PUBLISH(call->thread->call_frame, 0);
 }
 

@@ -44,6 +44,8 @@ uint64_t polling_resume_long_streak(struct polling *polling, uint64_t now)
         polling->streak = POLLS_IN_LONG_STREAK;
         return polling->ended_at;
     }
+    if (!polling->ended_at)
+        POKE(polling->first_at, now);
     polling->streak = 0;
     return now;
 }

@@ -3,12 +3,13 @@
 #ifndef HPCPROF_RUNTIME_POLLING_H
 #define HPCPROF_RUNTIME_POLLING_H
 
-#include "src/common/base.h"
+#include "src/runtime/base/sharing.h"
 
 enum { POLLS_IN_LONG_STREAK = 1024 };
 
 struct polling {
     uint64_t ended_at; /* of the last call, if it was a failed poll; otherwise 0 */
+    uint64_t first_at; /* of the failed polls since the last call of another kind */
     uint64_t streak;
     struct { /* taken in a long streak */
         uint64_t wall_ns, cpu_ns, sleeps;
@@ -32,6 +33,8 @@ HOT_INLINE uint64_t polling_counts_from(struct polling *polling, uint64_t now)
     }
     if (UNLIKELY(polling->streak >= POLLS_IN_LONG_STREAK))
         return polling_resume_long_streak(polling, now);
+    if (!polling->ended_at)
+        POKE(polling->first_at, now);
     polling->streak = 0;
     return now;
 }

@@ -19,11 +19,11 @@ static struct site *create(struct thread *thread, const struct function *functio
         return NULL;
     site->silent = silent || region->muted;
     site->thread = thread;
-    site->peer_index = &index_empty;
+    site->peer_index = site->blocked_index = &index_empty;
     site->region = region;
     site->function = function;
     site->address = address;
-    thread->site_count++;
+    site->number = thread->site_count++;
     LIST_PUSH(thread->sites, site);
     return site;
 }
@@ -41,14 +41,17 @@ static struct site *find_or_create(struct thread *thread, const struct function 
 {
     bool stray =
         function->traits & FUNCTION_QUERY && bindings_made_query(function->name, return_address);
-    uintptr_t caller = stray ? return_address : bindings_unwind(thread, return_address, frame);
+    uintptr_t caller =
+        stray || !frame ? return_address : bindings_unwind(thread, return_address, frame);
     uint64_t key = site_key(caller, function->id);
     struct site *site = index_find(thread->region->sites, key);
     if (site)
         return site;
     if (thread->site_count >= SITES_PER_THREAD && !stray)
         return find_folded(thread, function);
-    return create(thread, function, key, tail_calls_locate_caller(caller), stray);
+    struct code_address address = tail_calls_locate_caller(caller);
+    return create(thread, function, key, address,
+                  stray || (address.module && address.module->is_openmp));
 }
 
 struct site *site_find(struct thread *thread, const struct function *function,

@@ -6,9 +6,11 @@
 #include "src/runtime/thread.h"
 
 enum function_trait {
-    FUNCTION_UNTIMED = 1 << 0, /* never blocks, so it is only counted */
-    FUNCTION_QUERY = 1 << 1,   /* bindings also call it for their own needs */
-    FUNCTION_SIZED = 1 << 2,   /* moves bytes */
+    FUNCTION_UNTIMED = 1 << 0,    /* never blocks, so it is only counted */
+    FUNCTION_QUERY = 1 << 1,      /* bindings also call it for their own needs */
+    FUNCTION_SIZED = 1 << 2,      /* moves bytes */
+    FUNCTION_COLLECTIVE = 1 << 3, /* and blocking */
+    FUNCTION_LOCK = 1 << 4,       /* not MPI at all */
 };
 
 struct function {
@@ -39,10 +41,15 @@ struct peer {
 };
 
 struct site {
-    bool silent; /* in a muted region, or a binding's own query */
+    bool silent;        /* in a muted region, or a binding's own query */
+    uint8_t long_waits; /* above 0 while its recent calls have been long */
     struct thread *thread;
     struct index *peer_index;
     struct peer *peers;
+    struct index *blocked_index;
+    struct blocked *blocked;
+    uint64_t ticks_at_success; /* of a polling site, when a poll last found something */
+    uint32_t number;
     const struct region *region;
     const struct function *function;
     struct code_address address;

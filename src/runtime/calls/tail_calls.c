@@ -79,7 +79,7 @@ static bool is_mpi_entry(uintptr_t function)
 {
     const struct module *module = module_at(function);
     Dl_info symbol;
-    return !module || module == module_at((uintptr_t)is_mpi_entry) || bindings_own(module) ||
+    return !module || module_is_ours(function) || bindings_own(module) || module->is_openmp ||
            (dladdr((void *)function, &symbol) && symbol.dli_sname &&
             (starts_with(symbol.dli_sname, "MPI_") || starts_with(symbol.dli_sname, "PMPI_")));
 }

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "src/runtime/keeper/keeper.h"
+#include "src/runtime/output/output.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/sampler.h"
@@ -63,6 +65,7 @@ void counters_attach(struct thread *thread)
         calibrate(counters);
     events_read(&counters->sources, counters->raw);
     counters->random = clock_wall() | 1;
+    counters->is_spinning = false;
     counters_follow_flip(thread);
 }
 
@@ -103,10 +106,11 @@ static void find_gain(const struct thread *thread, const uint64_t *raw, size_t c
     uint64_t collected = SMALLER(difference(clock_now(), PEEK(counters->read_at)), wall);
     if (!region || region->muted || (share == SHARE_PRORATED && collected == 0))
         share = SHARE_NONE;
-    gain->inexact = PEEK(counters->sources.unread);
+    gain->inexact = PEEK(counters->sources.unread) | (events_are_multiplexed ? events_of_work : 0);
     for (size_t event = 0; event < count; event++) {
         uint64_t value = share == SHARE_NONE ? 0 : raw[event] - PEEK(counters->raw[event]);
-        if ((int64_t)value < 0)
+        if ((int64_t)value < 0 ||
+            (PEEK(counters->is_spinning) && events_of_work & EVENT_BIT(event)))
             value = 0;
         if (share == SHARE_PRORATED && value)
             gain->inexact |= EVENT_BIT(event);
@@ -137,6 +141,9 @@ void counters_read(struct thread *thread)
     thread_enter_profiler(thread);
     events_read(&counters->sources, raw);
     sampler_settle(thread, raw[EVENT_CPU_TIME]);
+    /* Without a keeper, time slices end at the boundaries that are read anyway. */
+    if (!keeper_is_running())
+        output_keep_history();
     thread_leave_profiler(thread);
     errno = saved_errno;
 
@@ -156,6 +163,14 @@ void counters_read(struct thread *thread)
         POKE(counters->raw[event], raw[event]);
     }
     counters_follow_flip(thread);
+}
+
+void counters_set_spinning(struct thread *thread, bool is_spinning)
+{
+    if (!events_of_work || is_spinning == thread->counters.is_spinning)
+        return;
+    counters_read(thread);
+    POKE(thread->counters.is_spinning, is_spinning);
 }
 
 static bool is_gate(const struct region *region)
@@ -250,7 +265,8 @@ void counters_of_thread(const struct thread *thread, struct counts *totals)
         find_gain(thread, raw, OS_EVENTS, share, &gain);
         /* Only the thread itself may read PAPI, and it has run since it last did. */
         if (gain.values[EVENT_CPU_TIME])
-            gain.inexact |= ALL_EVENTS << OS_EVENTS;
+            gain.inexact |=
+                ALL_EVENTS << OS_EVENTS & ~(PEEK(counters->is_spinning) ? events_of_work : 0);
     }
     totals->inexact = gain.inexact;
     for (size_t event = 0; event < event_count; event++)
@@ -266,7 +282,9 @@ static uint64_t estimate(const struct region_counters *own, size_t event, uint64
                                             instances * counts_of_a_read[event]),
                                  ticks, PEEK(own->sampled_ticks))
                          : scale(PEEK(own->counts[event].whole), ticks, PEEK(own->whole_ticks));
-    return event == EVENT_CPU_TIME ? SMALLER(value, clock_to_ns(ticks)) : value;
+    return event == EVENT_CPU_TIME || event == EVENT_WORKING_TIME
+               ? SMALLER(value, clock_to_ns(ticks))
+               : value;
 }
 
 bool counters_of_region(const struct region *region, const struct counts *totals,

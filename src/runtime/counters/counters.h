@@ -15,6 +15,7 @@ struct thread_counters {
     uint64_t collected[EVENTS_MAX]; /* with pauses and muted regions left out */
     uint64_t read_at, read_at_wall, read_under_word;
     uint64_t random;
+    bool is_spinning;
 };
 
 struct region_counters {
@@ -47,6 +48,9 @@ void counters_leave(struct thread *thread, struct region *region, uint64_t now);
 
 /* Brings the calling thread's totals up to date. */
 void counters_read(struct thread *thread);
+
+/* While a thread spins, the CPU's events are not collected. */
+void counters_set_spinning(struct thread *thread, bool is_spinning);
 
 /* For a thread that has read its counters and then flipped the switch: the next interval starts
  * now, and is wholly paused or wholly collected. */

@@ -1,21 +1,20 @@
 #include "src/runtime/counters/events.h"
 
-#include <pthread.h>
-#include <stdio.h>
-
 #include "src/common/text.h"
 #include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/notes.h"
-#include "src/runtime/process.h"
-
-#define DEFAULT_EVENTS "PAPI_TOT_CYC,PAPI_TOT_INS"
 
 struct event events[EVENTS_MAX] = {
     [EVENT_CPU_TIME] = {"cpu-time"},
+    [EVENT_WORKING_TIME] = {"working-time"},
     [EVENT_PAGE_FAULTS] = {"page-faults"},
     [EVENT_CONTEXT_SWITCHES] = {"context-switches"},
 };
 size_t event_count = OS_EVENTS;
+uint64_t events_of_work;
+bool events_are_multiplexed;
+
+static bool papi_is_given_up;
 
 static struct event_set *set_for(struct event_sources *sources, int component)
 {
@@ -29,11 +28,15 @@ static struct event_set *set_for(struct event_sources *sources, int component)
     if (papi.create_eventset(&set->handle) != PAPI_SUCCEEDED)
         return NULL;
     sources->set_count++;
+    if (events_are_multiplexed && component == PAPI_CPU_COMPONENT)
+        papi_multiplex(set->handle);
     return set;
 }
 
 static const char *add_event(struct event_sources *sources, size_t event)
 {
+    if (PEEK(papi_is_given_up))
+        return "the program uses PAPI itself";
     if (!descriptors_are_plentiful())
         return "the program needs the remaining file descriptors";
     struct event_set *set = set_for(sources, events[event].component);
@@ -75,7 +78,8 @@ void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
     os_events_read_self(values);
     for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
         long long read[PAPI_EVENTS_MAX];
-        bool failed = set->size && papi.read(set->handle, read) != PAPI_SUCCEEDED;
+        bool failed =
+            PEEK(papi_is_given_up) || (set->size && papi.read(set->handle, read) != PAPI_SUCCEEDED);
         for (size_t i = 0; i < set->size; i++) {
             struct event *event = &events[set->events[i]];
             if (failed) {
@@ -90,6 +94,8 @@ void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
 
 void events_close(struct event_sources *sources)
 {
+    if (PEEK(papi_is_given_up))
+        return;
     for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
         long long ignored[PAPI_EVENTS_MAX];
         if (set->size)
@@ -102,67 +108,28 @@ void events_close(struct event_sources *sources)
     sources->set_count = 0;
 }
 
-static bool is_chosen(const char *name)
+void events_try(const char *reasons[EVENTS_MAX])
 {
-    for (size_t event = 0; event < event_count; event++)
-        if (strcmp(events[event].name, name) == 0)
-            return true;
-    return false;
-}
-
-static void choose(const char *list)
-{
-    char name[PAPI_NAME_MAX];
-    while (event_count < EVENTS_MAX && text_next_item(&list, name, sizeof name))
-        if (!is_chosen(name))
-            text_copy(events[event_count++].name, sizeof name, name);
-}
-
-static const char *start_papi(void)
-{
-    /* Sharing one copy would give the program PAPI_EISRUN, and us a crash after its shutdown. */
-    if (papi_is_loaded())
-        return "the program uses PAPI itself";
-    const char *problem = papi_load();
-    if (!problem && papi.thread_init(pthread_self) != PAPI_SUCCEEDED)
-        return "PAPI has no support for threads";
-    return problem;
-}
-
-static void announce_missing(void)
-{
-    char text[MESSAGE_MAX] = "";
-    size_t used = 0;
-    for (size_t event = OS_EVENTS; event < event_count && used < sizeof text; event++)
-        if (events[event].missing_because)
-            used += (size_t)snprintf(text + used, sizeof text - used, "%scannot count %s: %s",
-                                     used ? "; " : "", events[event].name,
-                                     events[event].missing_because);
-    if (used)
-        process_say(text);
-}
-
-void events_start(void)
-{
-    bool by_default =
-        settings.collect != COLLECT_HOTSPOTS && settings.collect != COLLECT_ADVANCED_HOTSPOTS;
-    choose(settings.events ? settings.events : by_default ? DEFAULT_EVENTS : "");
-    if (event_count == OS_EVENTS)
-        return;
-
-    const char *problem = start_papi();
-    for (struct event *event = events + OS_EVENTS; event < events + event_count; event++) {
-        event->missing_because =
-            problem ? problem : papi_look_up(event->name, &event->code, &event->component);
-        event->awaits_registration = starts_with(event->name, "sde:::");
-    }
     struct event_sources trial;
-    const char *reasons[EVENTS_MAX] = {0};
     open_sources(&trial, reasons);
     events_close(&trial);
-    for (size_t event = OS_EVENTS; event < event_count; event++)
-        if (reasons[event])
-            events[event].missing_because = reasons[event];
-    if (settings.events)
-        announce_missing();
+}
+
+const char *event_why_missing(size_t event)
+{
+    if (event >= OS_EVENTS && PEEK(papi_is_given_up))
+        return "the program uses PAPI itself";
+    if (!events[event].missing_because && PEEK(events[event].awaits_registration))
+        return "the program never registered it";
+    return events[event].missing_because;
+}
+
+void events_give_up_papi(struct event_sources *sources)
+{
+    if (!papi.read || PEEK(papi_is_given_up))
+        return;
+    if (sources)
+        events_close(sources);
+    POKE(papi_is_given_up, true);
+    papi.shutdown();
 }

@@ -19,6 +19,10 @@ struct event {
 extern struct event events[EVENTS_MAX];
 extern size_t event_count;
 
+/* A bit for each event that is not to count spinning: the CPU's own. */
+extern uint64_t events_of_work;
+extern bool events_are_multiplexed;
+
 /* A thread's handles on the events. PAPI needs a set for each of its components. */
 struct event_sources {
     size_t set_count;
@@ -31,6 +35,22 @@ struct event_sources {
 
 /* Chooses the events, and says which of those asked for this host lacks. */
 void events_start(void);
+
+/* Starts and stops the chosen events, and leaves in `reasons` why any would not run. */
+void events_try(const char *reasons[EVENTS_MAX]);
+
+/* Leaves PAPI to a program that has loaded it since the start. `sources` are the caller's or NULL.
+ */
+void events_give_up_papi(struct event_sources *sources);
+
+/* Whether it gets rows: the working time is only of use beside the CPU's events. */
+static inline bool event_is_shown(size_t event)
+{
+    return event != EVENT_WORKING_TIME || events_of_work;
+}
+
+/* NULL if the event has been counted. */
+const char *event_why_missing(size_t event);
 
 /* These are for the calling thread's own sources. Values count from an arbitrary start; those of
  * unread events are left as they were. */

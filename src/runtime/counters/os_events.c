@@ -10,7 +10,7 @@ static void read_usage(int who, clockid_t clock, uint64_t values[OS_EVENTS])
 {
     struct rusage usage = {0};
     getrusage(who, &usage);
-    values[EVENT_CPU_TIME] = read_clock_ns(clock);
+    values[EVENT_CPU_TIME] = values[EVENT_WORKING_TIME] = read_clock_ns(clock);
     values[EVENT_PAGE_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
     values[EVENT_CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
 }
@@ -72,6 +72,6 @@ bool os_events_read_thread(pid_t tid, uint64_t values[OS_EVENTS])
     file_read_text(path, text, sizeof text);
     values[EVENT_CONTEXT_SWITCHES] = os_status_field(text, "\nvoluntary_ctxt_switches:") +
                                      os_status_field(text, "\nnonvoluntary_ctxt_switches:");
-    values[EVENT_CPU_TIME] = os_events_cpu_ns_of(tid);
+    values[EVENT_CPU_TIME] = values[EVENT_WORKING_TIME] = os_events_cpu_ns_of(tid);
     return true;
 }

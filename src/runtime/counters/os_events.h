@@ -6,7 +6,7 @@
 
 #include "src/common/base.h"
 
-enum { EVENT_CPU_TIME, EVENT_PAGE_FAULTS, EVENT_CONTEXT_SWITCHES, OS_EVENTS };
+enum { EVENT_CPU_TIME, EVENT_PAGE_FAULTS, EVENT_CONTEXT_SWITCHES, EVENT_WORKING_TIME, OS_EVENTS };
 
 void os_events_read_self(uint64_t values[OS_EVENTS]);
 void os_events_read_process(uint64_t values[OS_EVENTS]);

@@ -1,18 +1,29 @@
 #include "src/runtime/counters/process_totals.h"
 
+#include "src/common/files.h"
 #include "src/runtime/base/sharing.h"
 
 static struct lock lock;
-static uint64_t totals[OS_EVENTS], at_resume[OS_EVENTS];
+static uint64_t totals[PROCESS_TOTALS], at_resume[PROCESS_TOTALS];
 static bool running, frozen;
 
-static void add_open_interval(uint64_t values[OS_EVENTS])
+static void read_all(uint64_t values[PROCESS_TOTALS])
 {
-    uint64_t now[OS_EVENTS];
+    char text[256];
+    struct file_traffic ours = file_traffic();
+    file_read_text("/proc/self/io", text, sizeof text);
+    values[TOTAL_BYTES_READ] = difference(os_status_field(text, "rchar:"), ours.read);
+    values[TOTAL_BYTES_WRITTEN] = difference(os_status_field(text, "wchar:"), ours.written);
+    os_events_read_process(values);
+}
+
+static void add_open_interval(uint64_t values[PROCESS_TOTALS])
+{
+    uint64_t now[PROCESS_TOTALS];
     if (!running)
         return;
-    os_events_read_process(now);
-    for (int event = 0; event < OS_EVENTS; event++)
+    read_all(now);
+    for (int event = 0; event < PROCESS_TOTALS; event++)
         values[event] += difference(now[event], at_resume[event]);
 }
 
@@ -23,7 +34,7 @@ void process_totals_flip(bool standing)
     add_open_interval(totals);
     running = !standing && !PEEK(frozen);
     if (running)
-        os_events_read_process(at_resume);
+        read_all(at_resume);
     lock_release(&lock);
 }
 
@@ -39,7 +50,7 @@ void process_totals_freeze(void)
     POKE(frozen, true);
 }
 
-void process_totals_read(uint64_t values[OS_EVENTS])
+void process_totals_read(uint64_t values[PROCESS_TOTALS])
 {
     memset(values, 0, sizeof totals);
     if (!lock_take_within(&lock, NS_PER_SECOND))

@@ -5,6 +5,8 @@
 
 #include "src/runtime/counters/os_events.h"
 
+enum { TOTAL_BYTES_READ = OS_EVENTS, TOTAL_BYTES_WRITTEN, PROCESS_TOTALS };
+
 /* Called under the switch's lock. */
 void process_totals_flip(bool standing);
 
@@ -12,6 +14,6 @@ void process_totals_flip(bool standing);
 void process_totals_reset(void);
 void process_totals_freeze(void);
 
-void process_totals_read(uint64_t values[OS_EVENTS]);
+void process_totals_read(uint64_t values[PROCESS_TOTALS]);
 
 #endif

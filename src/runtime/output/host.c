@@ -8,9 +8,8 @@
 #include "src/common/files.h"
 #include "src/common/settings.h"
 #include "src/common/text.h"
+#include "src/format/cpu_list.h"
 #include "src/runtime/counters/os_events.h"
-
-enum { CPUS_MAX = 8192 };
 
 static char executable[PATH_MAX];
 
@@ -37,17 +36,15 @@ static const char *read_command(void)
 
 void host_describe_process(struct process_row *row)
 {
-    static char host[HOST_NAME_MAX + 1];
+    static char host[HOST_NAME_MAX + 1], cpus[1024];
     gethostname(host, sizeof host - 1);
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         text_copy(executable, sizeof executable, "unknown");
     const char *options = getenv(ENV_TYPED_OPTIONS), *launched = getenv(ENV_LAUNCHED_PID);
-    const char *repetition = getenv(ENV_REPETITION);
-    row->repetition = repetition ? strtoull(repetition, NULL, 10) : 0;
     row->pid = (uint64_t)getpid();
     row->started_ns = read_clock_ns(CLOCK_REALTIME);
     row->host = host;
-    row->cpus = host_allowed_cpus();
+    row->cpus = host_allowed_cpus(0, cpus, sizeof cpus);
     row->program = file_name_of(executable);
     row->command = read_command();
     row->options = options ? strdup(options) : NULL;
@@ -56,24 +53,12 @@ void host_describe_process(struct process_row *row)
             host_is_script_runner() ? PROCESS_LAUNCHED : PROCESS_LAUNCHED | PROCESS_IS_TARGET;
 }
 
-const char *host_allowed_cpus(void)
+const char *host_allowed_cpus(pid_t tid, char *list, size_t size)
 {
-    cpu_set_t cpus[CPUS_MAX / CPU_SETSIZE];
-    char list[2048] = "";
-    if (sched_getaffinity(0, sizeof cpus, cpus) != 0)
-        return NULL;
-    size_t used = 0;
-    for (int first = 0; first < CPUS_MAX && used < sizeof list; first++) {
-        if (!CPU_ISSET_S(first, sizeof cpus, cpus))
-            continue;
-        int last = first;
-        while (CPU_ISSET_S(last + 1, sizeof cpus, cpus))
-            last++;
-        used += (size_t)snprintf(list + used, sizeof list - used, last > first ? "%s%d-%d" : "%s%d",
-                                 used ? "," : "", first, last);
-        first = last;
-    }
-    return strdup(list);
+    struct cpu_list cpus;
+    if (sched_getaffinity(tid, sizeof cpus.bits, (cpu_set_t *)cpus.bits) == 0)
+        cpu_list_format(&cpus, list, size);
+    return list;
 }
 
 const char *host_cpu_model(void)

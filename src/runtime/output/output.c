@@ -1,136 +1,118 @@
 #include "src/runtime/output/output.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
-#include <stdlib.h>
 
-#include "src/common/text.h"
-#include "src/format/run_folder.h"
+#include "src/common/files.h"
 #include "src/format/writer.h"
-#include "src/runtime/base/sharing.h"
-#include "src/runtime/output/snapshot.h"
+#include "src/runtime/base/launch_time.h"
+#include "src/runtime/output/place.h"
+#include "src/runtime/output/ring.h"
+#include "src/runtime/output/shrink.h"
+#include "src/runtime/output/slices.h"
+#include "src/runtime/output/trace.h"
 #include "src/runtime/process.h"
 
-/* A script's small steps leave no file. */
-#define NOTABLE_CPU_NS (5 * NS_PER_SECOND / 1000)
-
+/* Kept between writes: unmapping memory would interrupt all of the program's threads. */
 static struct lock lock;
-static struct run_slot slot;
-static struct job job;
-static char path[PATH_MAX];
-static bool has_place = true;
+static struct snapshot snapshot;
+static struct writer writer;
+static struct buffer file;
 
-static void describe_run(struct process_row *facts)
+static uint64_t record_size, history_due;
+
+static uint64_t budget(void)
 {
-    facts->run_id = slot.run_id;
-    facts->run_started_ns = slot.started_ns;
-    facts->run_name = file_name_of(slot.folder);
-    facts->job_id = job.batch_id;
-    facts->rank = slot.rank;
-    facts->ranks_expected = slot.size;
+    const double megabyte = 1e6, usual_mb = 500;
+    double ranks = (double)process_ranks();
+    double total_mb =
+        settings.data_limit_mb >= 0 ? settings.data_limit_mb : LARGER(usual_mb, ranks);
+    return total_mb > 0 ? (uint64_t)(total_mb * megabyte / ranks) : UINT64_MAX / 4;
 }
 
-bool output_start(struct process_row *facts)
+/* While a record is being replaced, it is on disk twice. */
+uint64_t output_trace_allowance(void)
 {
-    if (!run_slot_import(&slot))
-        return false;
-    job_identify(&job);
-    describe_run(facts);
-    return true;
+    enum { USUAL_RECORD_BYTES = 64 * 1024 };
+    uint64_t reserve = LARGER(SMALLER(budget() / 4, LARGER(USUAL_RECORD_BYTES, budget() / 50)),
+                              PEEK(record_size) * 5 / 4);
+    return difference(budget(), 2 * reserve);
 }
 
-bool output_has_launcher(void)
+static bool encode_within(uint64_t limit)
 {
-    return *job.key;
-}
-
-void output_say(const char *text)
-{
-    char run[32];
-    snprintf(run, sizeof run, "%" PRIx64, slot.run_id);
-    message_print_once(slot.folder, run, text);
-}
-
-static void report_failure(const char *folder)
-{
-    static bool reported;
-    static char text[MESSAGE_MAX];
-    if (reported)
-        return;
-    reported = true;
-    snprintf(text, sizeof text, "cannot write the profile in %.800s: %s", folder, strerror(errno));
-    message_print_once(NULL, *job.key ? slot.folder : "", text);
-}
-
-static bool start_own_run(void)
-{
-    if (!run_slot_reserve(&slot, settings.result_dir, settings.name, &job))
-        return false;
-    if (slot.created)
-        run_slot_announce(slot.folder);
-    return run_slot_take(&slot, path);
-}
-
-void output_become_rank(struct process_row *facts)
-{
-    lock_take(&lock);
-    const char *launch_key = getenv(ENV_JOB_KEY);
-    bool same_launch = launch_key && strcmp(launch_key, job.key) == 0;
-    if (!*path && !(same_launch && run_slot_take(&slot, path))) {
-        has_place = start_own_run();
-        if (!has_place)
-            report_failure(settings.result_dir);
-        describe_run(facts);
+    for (unsigned step = 0;; step++) {
+        buffer_clear(&file);
+        writer_add_header(&file, FILE_OF_PROCESS);
+        writer_add_record(&writer, &file, &snapshot.record);
+        if (file.failed || file.size <= limit)
+            return !file.failed;
+        errno = EDQUOT;
+        if (!shrink(&snapshot, step))
+            return false;
     }
-    lock_release(&lock);
 }
 
-/* Once an MPI process has taken the rank's file, its children and its script have nothing to add.
- */
-static bool choose_path(const struct process_row *process)
+static void write_record(const char *path)
 {
-    if (process->flags & PROCESS_LAUNCHED) {
-        if (run_slot_take(&slot, path))
-            return true;
-        if (!run_slot_is_taken(&slot))
-            report_failure(slot.folder);
-        return false;
-    }
-    bool notable = process->flags & (PROCESS_USED_MARKERS | PROCESS_MPI_UNMEASURED) ||
-                   process->cpu_ns >= NOTABLE_CPU_NS;
-    return notable && !run_slot_is_taken(&slot) && run_slot_add_process(&slot, path);
-}
-
-static void write_record(void)
-{
-    struct process_row process;
-    process_describe(&process);
-    if (!*path && !choose_path(&process)) {
-        *path = '\0';
-        return;
-    }
-    struct snapshot snapshot;
-    struct buffer file = {0};
-    file.failed = !snapshot_take(&snapshot);
-    writer_add_header(&file, FILE_OF_PROCESS);
-    writer_add_record(&file, &snapshot.record);
+    trace_flush_all();
     errno = ENOMEM;
-    if (file.failed || !file_replace(path, file.data, file.size))
-        report_failure(slot.folder);
-    buffer_free(&file);
-    snapshot_free(&snapshot);
+    bool is_ready = snapshot_take(&snapshot, SNAPSHOT_ALL);
+    if (is_ready) {
+        slices_add_rows(&snapshot, ring_window_start());
+        ring_subtract(&snapshot);
+        snapshot.record.process.rows->detail_stopped_ns = trace_stopped_at();
+        is_ready = encode_within(difference(budget(), trace_size()) / 2);
+    }
+    if (is_ready && file_replace(path, file.data, file.size))
+        POKE(record_size, file.size);
+    else
+        place_report_failure();
 }
 
 void output_write(void)
 {
     int saved_errno = errno, cancellation;
+    char path[PATH_MAX];
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     if (lock_take_within(&lock, 10 * NS_PER_SECOND)) {
-        if (has_place)
-            write_record();
+        if (place_of_record(path))
+            write_record(path);
         lock_release(&lock);
     }
     pthread_setcancelstate(cancellation, NULL);
     errno = saved_errno;
+}
+
+uint64_t output_keep_history(void)
+{
+    enum { RETRY_NS = 1000000 };
+    uint64_t now = launch_time_now();
+    if (now < PEEK(history_due))
+        return PEEK(history_due);
+    if (!lock_try(&lock))
+        return now + RETRY_NS;
+    bool moves_ring = ring_due() <= launch_time_now(), cuts = now >= slices_due();
+    if ((moves_ring || cuts) &&
+        snapshot_take(&snapshot, moves_ring ? SNAPSHOT_ALL : SNAPSHOT_TIMES)) {
+        slices_cut(&snapshot);
+        if (moves_ring) {
+            ring_keep(&snapshot);
+            trace_rotate();
+        }
+    }
+    uint64_t ring = ring_due(), due = LARGER(SMALLER(ring, slices_due()), now + RETRY_NS);
+    POKE(history_due, due);
+    lock_release(&lock);
+    return due;
+}
+
+void output_restart_history(void)
+{
+    lock_take(&lock);
+    if (snapshot_take(&snapshot, SNAPSHOT_TIMES))
+        slices_restart(&snapshot);
+    ring_restart();
+    POKE(history_due, 0);
+    lock_release(&lock);
 }

@@ -1,23 +1,20 @@
-/* Where this process's record goes, and whether it writes one. A script's processes all load the
- * runtime, but only one of them is the rank. */
+/* Turns the live tables into the process's file, within its part of --data-limit. Thread-safe. */
 #ifndef HPCPROF_RUNTIME_OUTPUT_H
 #define HPCPROF_RUNTIME_OUTPUT_H
 
-#include "src/format/record.h"
-
-/* Fills in the run and the rank. False if hpcprof did not start this process. */
-bool output_start(struct process_row *facts);
-
-/* Takes the rank's file for an MPI process. One that is not the first of its launch, or that
- * another launcher has started since, gets a run of its own. */
-void output_become_rank(struct process_row *facts);
+#include "src/common/base.h"
 
 /* Replaces the file with the present state. A failure costs one message. Keeps errno. */
 void output_write(void);
 
-/* Prints a line once for the whole run. */
-void output_say(const char *text);
+/* Cuts a time slice and moves the ring buffer on, if they are due. Returns when next to call it,
+ * since the launch. */
+uint64_t output_keep_history(void);
 
-bool output_has_launcher(void);
+/* At the start of the measured span. */
+void output_restart_history(void);
+
+/* The bytes that the trace may take. */
+uint64_t output_trace_allowance(void);
 
 #endif

@@ -1,5 +1,5 @@
 /* Copies the live tables into a record, with open regions and calls charged up to now. Any thread
- * may do it while the others run on; it takes none of their locks and never calls malloc. */
+ * may do it while the others run on; it waits for none of them and never calls malloc. */
 #ifndef HPCPROF_RUNTIME_SNAPSHOT_H
 #define HPCPROF_RUNTIME_SNAPSHOT_H
 
@@ -9,10 +9,34 @@
 struct snapshot {
     struct record record;
     struct buffer rows[SECTION_COUNT];
+    struct buffer identities[SECTION_COUNT]; /* for each row, a word that is the same next time */
 };
 
-/* False if memory ran out; free the snapshot either way. */
-bool snapshot_take(struct snapshot *snapshot);
-void snapshot_free(struct snapshot *snapshot);
+/* The identity of a call that is still open has this bit, and its site's identity in the lower. */
+#define OPEN_CALL ((uintptr_t)1 << 63)
+#define OPEN_CALL_SITE_BITS (((uintptr_t)1 << 48) - 1)
+
+enum snapshot_extent { SNAPSHOT_TIMES, SNAPSHOT_ALL };
+
+/* Reuses the snapshot's memory; it starts zeroed. False if memory ran out. */
+bool snapshot_take(struct snapshot *snapshot, enum snapshot_extent extent);
+
+/* Rows reach `record` when they are published. Adding returns the row's position. */
+size_t snapshot_add_row(struct snapshot *snapshot, enum section section, const void *row,
+                        uintptr_t identity);
+size_t snapshot_row_count(const struct snapshot *snapshot, enum section section);
+bool snapshot_publish(struct snapshot *snapshot);
+
+/* Adds zeroed rows, to be filled in in any order, as are their identities. NULL without memory. */
+void *snapshot_add_blank_rows(struct snapshot *snapshot, enum section section, size_t count);
+
+static inline uintptr_t *snapshot_identities(const struct snapshot *snapshot, enum section section)
+{
+    return (uintptr_t *)snapshot->identities[section].data;
+}
+
+/* From each row's identity to 1 more than its position, in `memory`. NULL without memory. */
+struct index *snapshot_index(const struct snapshot *snapshot, enum section section,
+                             struct buffer *memory);
 
 #endif

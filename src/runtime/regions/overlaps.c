@@ -35,6 +35,28 @@ static struct region *row_for(struct thread *thread, uint32_t domain, uint32_t n
     return left_out ? NULL : region;
 }
 
+/* A thread can write only its own trace, so an end on another thread gets a row there for its name.
+ */
+static void trace_end(const struct region *region, uint64_t ticks)
+{
+    struct thread *thread = thread_if_attached();
+    if (!thread || !thread->trace || !ticks ||
+        !(region = region_child(thread, thread->root, region->key)))
+        return;
+    trace_add(thread, thread->trace,
+              (struct trace_event){TRACE_OVERLAP_LENGTH, 0, clock_to_ns(ticks), 0});
+    trace_add(thread, thread->trace,
+              (struct trace_event){TRACE_OVERLAP_END, region->number, clock_wall(), 0});
+}
+
+void overlap_mark_instant(struct thread *thread, uint32_t domain, uint32_t name)
+{
+    const struct region *region = row_for(thread, domain, name);
+    if (region && !clock_stands())
+        trace_add(thread, thread->trace,
+                  (struct trace_event){TRACE_MARKER, region->number, clock_wall(), 0});
+}
+
 void overlap_begin(struct thread *thread, uint32_t domain, uint32_t name, uint64_t identity)
 {
     struct region *region = row_for(thread, domain, name);
@@ -70,6 +92,7 @@ bool overlap_end(uint64_t identity)
     uint64_t now = clock_now();
     lock_take(&lock);
     struct overlap **link = find(identity), *overlap = *link;
+    struct overlap ended = overlap ? *overlap : (struct overlap){0};
     if (overlap && overlap->region) {
         struct region *region = overlap->region;
         BUMP(region->calls, overlap->uncounted && now > overlap->opened_at);
@@ -84,6 +107,8 @@ bool overlap_end(uint64_t identity)
         open_count--;
     }
     lock_release(&lock);
+    if (ended.region)
+        trace_end(ended.region, difference(now, ended.opened_at));
     return overlap != NULL;
 }
 
@@ -104,6 +129,7 @@ void overlap_submit(struct thread *thread, uint32_t domain, uint32_t name, uint6
     BUMP(region->calls, 1);
     BUMP(region->ticks, ticks);
     lock_release(&lock);
+    trace_end(region, ticks);
 }
 
 void overlaps_add_open(const struct thread *thread, struct region_row *rows, size_t count)

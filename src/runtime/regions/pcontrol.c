@@ -39,9 +39,9 @@ void pcontrol_apply(struct thread *thread, const struct site *caller, int level)
     if (!is_obeyed(caller))
         return;
     if (level == LEVEL_PAUSE) {
-        switch_hold(HOLD_PROGRAM);
+        switch_hold(HOLD_PROGRAM, BY_PCONTROL);
     } else if (level == LEVEL_RESUME) {
-        switch_lift(HOLD_PROGRAM);
+        switch_lift(HOLD_PROGRAM, BY_PCONTROL);
     } else if (level == LEVEL_CHECKPOINT) {
         output_write();
     } else if (level >= LEVEL_FIRST_REGION) {

@@ -200,3 +200,16 @@ void regions_hand_over(struct thread *thread)
         POKE(region->calls_at_hand_over, region->calls);
     }
 }
+
+void region_trace_change(struct thread *thread, uint64_t now)
+{
+    const struct region *region = thread->region;
+    while (region && region->muted)
+        region = region->parent;
+    uint32_t number = region ? region->number : 0;
+    if (number == thread->traced_region || clock_stands())
+        return;
+    thread->traced_region = number;
+    trace_add(thread, thread->trace,
+              (struct trace_event){TRACE_REGION, number, clock_wall_at(now), 0});
+}

@@ -104,19 +104,28 @@ void regions_close_all(struct thread *thread);
 /* Prepares an exited thread's tree for the next thread. */
 void regions_hand_over(struct thread *thread);
 
+/* Tells the trace which region is open now. */
+void region_trace_change(struct thread *thread, uint64_t now);
+
+HOT_INLINE void region_become(struct thread *thread, struct region *region, uint64_t now)
+{
+    PUBLISH(thread->region, region);
+    POKE(thread->polling.ended_at, 0);
+    if (UNLIKELY(thread->trace))
+        region_trace_change(thread, now);
+}
+
 HOT_INLINE void region_open_at(struct thread *thread, struct region *region, uint64_t now)
 {
     POKE(region->opened_at, now);
     BUMP(region->ticks, -now);
-    PUBLISH(thread->region, region);
-    thread->polling.ended_at = 0;
+    region_become(thread, region, now);
 }
 
 HOT_INLINE void region_close_at(struct thread *thread, struct region *region, uint64_t now)
 {
     BUMP(region->ticks, now);
-    PUBLISH(thread->region, region->parent);
-    thread->polling.ended_at = 0;
+    region_become(thread, region->parent, now);
 }
 
 /* The common case of region_begin(); false if that is needed after all. */

@@ -100,9 +100,10 @@ static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_
                   2 * mpi_ticks > clock_now() - sampler->collected_at;
     if (!in_mpi || !node || !thread->call_frame)
         node = call_tree_child(&sampler->tree, NULL, (struct code_address){0},
-                               unsampled ? UNSAMPLED_LABEL
-                               : in_mpi  ? thread->call_site->function->name
-                                         : KERNEL_LABEL,
+                               unsampled                   ? UNSAMPLED_LABEL
+                               : in_mpi                    ? thread->call_site->function->name
+                               : thread->openmp.is_waiting ? OPENMP_WAIT_LABEL
+                                                           : KERNEL_LABEL,
                                true);
     call_tree_add(&sampler->tree, node, region, (struct sample_weight){.ns = ns});
 }

@@ -41,6 +41,8 @@ const struct call_node *stacks_find_node(struct call_tree *tree, const struct un
     const struct stack_frame *frames = stack->frames;
     const struct site *site = thread->call_frame ? thread->call_site : NULL;
     size_t innermost = 0;
+    if (thread->openmp.is_waiting && !site)
+        return call_tree_child(tree, NULL, (struct code_address){0}, OPENMP_WAIT_LABEL, true);
     if (!site && frames[0].module == profiler)
         return NULL;
     while (site && innermost < stack->depth &&

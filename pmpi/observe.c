@@ -1,0 +1,69 @@
+#include "pmpi/observe.h"
+
+#include "src/runtime/process.h"
+
+void observe_send(struct thread *thread, int peer, uint64_t bytes)
+{
+    awaited_add(&thread->awaited, peer, false, bytes);
+}
+
+void observe_receive(struct thread *thread, MPI_Comm comm, const MPI_Status *status, bool is_probe)
+{
+    if (!status || status->MPI_SOURCE < 0 || status_is_cancelled(status) ||
+        (comm != library.world && !communicator_if_known(comm)))
+        return;
+    int peer = communicator_peer(comm, status->MPI_SOURCE);
+    awaited_add(&thread->awaited, peer, true, is_probe ? 0 : status_bytes(status));
+    if (thread->trace && peer >= 0 && !is_probe)
+        trace_add(thread, thread->trace,
+                  (struct trace_event){TRACE_RECEIVE, (uint32_t)peer, status_bytes(status),
+                                       (uint32_t)status->MPI_TAG});
+}
+
+void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks)
+{
+    static uint64_t shortest;
+    if (!PEEK(shortest))
+        POKE(shortest, clock_from_ns(BLOCKED_FROM_NS));
+    blocked_on_peers(site, &thread->awaited, ticks >= PEEK(shortest) ? ticks : 0);
+}
+
+/* All members derive the same id from who they are, and from how many communicators of the same
+ * members have had a collective before. */
+void observe_name_communicator(MPI_Comm comm, struct members *members)
+{
+    static struct handle_table groups = {.index = &index_empty};
+    members->group_id = communicator_group_id(comm) | 1;
+    lock_take(&groups.lock);
+    uint64_t key[] = {members->group_id, index_get(groups.index, members->group_id) + 1};
+    index_set(&groups.index, &groups.arena, key[0], key[1]);
+    lock_release(&groups.lock);
+    members->number = hash_bytes(HASH_SEED, key, sizeof key) >> 8 | 1;
+}
+
+void observe_keep(struct call call, const struct members *members, enum pattern pattern,
+                  uint64_t work_ticks, uint64_t paused_arrival)
+{
+    uint32_t count = communicator_member_count(members);
+    if (pattern == ALL_WAIT_FOR_ALL && count == process_ranks())
+        process_note_in_step();
+    if (count < 2 || (!call.ticks && !paused_arrival))
+        return;
+    uint64_t span = paused_arrival ? clock_wall() - paused_arrival : call.ticks;
+    uint32_t flags = (call.counted && !paused_arrival ? INSTANCE_COLLECTED : 0) |
+                     (pattern == SOME_WAIT ? INSTANCE_UNSYNCHRONISED : 0);
+    instances_add(
+        (struct instance){call.site, members->number, count, flags, span, span, work_ticks});
+}
+
+void observe_trace_collective(struct thread *thread, const struct members *members, int root,
+                              uint64_t sent, uint64_t received)
+{
+    if (!members->is_inter)
+        trace_add(thread, thread->trace,
+                  (struct trace_event){TRACE_COLLECTIVE, (uint32_t)members->rank,
+                                       members->group_id >> 36,
+                                       (uint64_t)(root < 0 ? 0 : root + 1)});
+    if (sent || received)
+        trace_add(thread, thread->trace, (struct trace_event){TRACE_BYTES, 0, sent, received});
+}

@@ -1,0 +1,100 @@
+/* The closer look at a call that was long, or is being traced: whom it waited for. */
+#ifndef HPCPROF_PMPI_OBSERVE_H
+#define HPCPROF_PMPI_OBSERVE_H
+
+#include "pmpi/status.h"
+#include "pmpi/transfer.h"
+#include "src/runtime/waits/instances.h"
+
+/* Add a peer to the thread's awaited ones. `comm` may have been freed since it was used. */
+void observe_send(struct thread *thread, int peer, uint64_t bytes);
+void observe_receive(struct thread *thread, MPI_Comm comm, const MPI_Status *status, bool is_probe);
+
+/* Charges the time to the awaited peers. */
+void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks);
+
+HOT_INLINE bool is_worth_observing(const struct call *call, uint64_t ticks)
+{
+    return UNLIKELY(ticks >= call->thread->detail_ticks) && call->counted;
+}
+
+/* For a blocking call; `status` is NULL if it receives nothing. */
+HOT_INLINE void observe_transfer(const struct call *call, struct transfer transfer,
+                                 const MPI_Status *status)
+{
+    if (!(transfer.flags & (TRANSFER_IS_MESSAGE | TRANSFER_HAS_COMM)) ||
+        !is_worth_observing(call, call->ticks))
+        return;
+    if (transfer.flags & TRANSFER_TO_PEER)
+        observe_send(call->thread, transfer.peer, transfer.sent);
+    if (transfer.flags & TRANSFER_HAS_COMM)
+        observe_receive(call->thread, transfer.comm, status, false);
+    observe_blocked(call->thread, call->site, call->ticks);
+}
+
+HOT_INLINE void observe_probe(const struct call *call, MPI_Comm comm, const MPI_Status *status,
+                              uint64_t ticks)
+{
+    if (is_worth_observing(call, ticks)) {
+        communicator_members(comm);
+        observe_receive(call->thread, comm, status, true);
+        observe_blocked(call->thread, call->site, ticks);
+    }
+}
+
+enum pattern {
+    ALL_WAIT_FOR_ALL,
+    ALL_WAIT_FOR_ROOT,
+    SOME_WAIT, /* a reduction, a gather, a scan, or an exchange among neighbours */
+};
+
+enum { NO_ROOT = -1 };
+
+RARELY_CALLED void observe_name_communicator(MPI_Comm comm, struct members *members);
+RARELY_CALLED void observe_keep(struct call call, const struct members *members,
+                                enum pattern pattern, uint64_t work_ticks, uint64_t paused_arrival);
+void observe_trace_collective(struct thread *thread, const struct members *members, int root,
+                              uint64_t sent, uint64_t received);
+
+/* In a pause the clock stands, but the others still need to know when this rank came. */
+HOT_INLINE uint64_t observe_arrival(const struct call *call, MPI_Comm comm)
+{
+    return LIKELY(call->counted) || !instance_is_sampled(communicator_next_number(comm))
+               ? 0
+               : clock_wall();
+}
+
+/* Counts the collective on its communicator, and returns the work since the last one there. */
+HOT_INLINE uint64_t observe_next_collective(const struct call *call, MPI_Comm comm,
+                                            struct members *members)
+{
+    uint64_t useful = call->start + call->ticks - call->thread->mpi_ticks;
+    if (UNLIKELY(!members->number)) {
+        observe_name_communicator(comm, members);
+        members->useful_ticks = useful;
+    }
+    uint64_t work = useful - members->useful_ticks;
+    members->useful_ticks = useful;
+    members->number++;
+    return work;
+}
+
+/* For a blocking collective that has succeeded, and has been counted if it is to be. */
+HOT_INLINE void observe_collective(const struct call *call, MPI_Comm comm, enum pattern pattern,
+                                   uint64_t paused_arrival)
+{
+    struct members *members = communicator_members(comm);
+    uint64_t work = observe_next_collective(call, comm, members);
+    if (UNLIKELY(instance_is_wanted(members->number, call->ticks, work)))
+        observe_keep(*call, members, pattern, work, paused_arrival);
+}
+
+HOT_INLINE void observe_collective_bytes(const struct call *call, MPI_Comm comm, int root,
+                                         struct transfer transfer)
+{
+    if (UNLIKELY(call->thread->trace))
+        observe_trace_collective(call->thread, communicator_members(comm), root, transfer.sent,
+                                 transfer.received);
+}
+
+#endif

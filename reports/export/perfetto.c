@@ -1,0 +1,107 @@
+/* Each span is one complete event ("X"), written when it ends; the viewers sort them. */
+#include <inttypes.h>
+
+#include "reports/export/export.h"
+#include "reports/render/json.h"
+
+struct quoted {
+    const char *key;
+    char *json;
+};
+
+struct exporter {
+    FILE *stream;
+    struct map names;
+    const char *separator;
+    uint64_t tracks;
+};
+
+static const char *quote(struct exporter *exporter, const char *text)
+{
+    struct quoted *quoted = map_obtain(&exporter->names, &text);
+    if (!quoted->json) {
+        json_t *string = json_of_text(text);
+        quoted->json = json_dumps(string, JSON_STYLE);
+        json_decref(string);
+    }
+    return quoted->json;
+}
+
+/* Viewers take process 0 for the kernel's idle task, and thread ids as unique in the whole trace.
+ */
+static void begin_event(struct exporter *exporter, const struct track *track, char phase,
+                        const char *name)
+{
+    fprintf(exporter->stream,
+            "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIuPTR ",\"name\":%s",
+            exporter->separator, phase, track->process->rank + 1, (uintptr_t)track->listeners_own,
+            quote(exporter, name));
+    exporter->separator = ",\n";
+}
+
+static void put_metadata(struct exporter *exporter, const struct track *track, const char *key,
+                         const char *name)
+{
+    begin_event(exporter, track, 'M', key);
+    fprintf(exporter->stream, ",\"args\":{\"name\":%s}}", quote(exporter, name));
+}
+
+static void open_track(void *context, struct track *track)
+{
+    struct exporter *exporter = context;
+    const struct entry *process = track->process;
+    track->listeners_own = (void *)(uintptr_t)(LIMIT_RANKS + ++exporter->tracks);
+    if (track->number == 0)
+        put_metadata(exporter, track, "process_name",
+                     intern_format("rank %" PRIu64 ": %s on %s", process->rank, process->program,
+                                   process->host));
+    put_metadata(exporter, track, "thread_name", track->name);
+}
+
+static void put_details(FILE *stream, const struct span *span)
+{
+    uint64_t sent = 0, received = 0, messages = 0, peer = 0;
+    FOR_ROWS (detail, span->details) {
+        sent += detail->kind == TRACE_SEND || detail->kind == TRACE_BYTES ? detail->a : 0;
+        received += detail->kind == TRACE_RECEIVE ? detail->a
+                    : detail->kind == TRACE_BYTES ? detail->b
+                                                  : 0;
+        if (detail->kind == TRACE_SEND || detail->kind == TRACE_RECEIVE) {
+            messages++;
+            peer = detail->id;
+        }
+    }
+    fprintf(stream, ",\"args\":{\"bytes_sent\":%" PRIu64 ",\"bytes_received\":%" PRIu64, sent,
+            received);
+    if (messages == 1)
+        fprintf(stream, ",\"peer\":%" PRIu64, peer);
+    putc('}', stream);
+}
+
+static void leave(void *context, struct track *track, const struct span *span)
+{
+
+    struct exporter *exporter = context;
+    uint64_t ns = span->end_ns - span->start_ns;
+    begin_event(exporter, track, span->kind == SPAN_INSTANT ? 'i' : 'X', span->name);
+    fprintf(exporter->stream, ",\"cat\":\"%s\",\"ts\":%" PRIu64 ".%03u",
+            span_categories[span->kind], span->start_ns / 1000, (unsigned)(span->start_ns % 1000));
+    if (span->kind == SPAN_INSTANT)
+        fputs(",\"s\":\"t\"", exporter->stream);
+    else
+        fprintf(exporter->stream, ",\"dur\":%" PRIu64 ".%03u", ns / 1000, (unsigned)(ns % 1000));
+    if (span->details.count)
+        put_details(exporter->stream, span);
+    putc('}', exporter->stream);
+}
+
+void export_perfetto(FILE *stream, const struct selection *selection)
+{
+    struct exporter exporter = {stream, MAP_OF(struct quoted), "\n"};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", stream);
+    trace_walk(selection, NULL, &(struct trace_listener){open_track, NULL, leave, NULL, &exporter});
+    fputs("\n]}\n", stream);
+    FOR_ROWS (item, exporter.names.items)
+        free(((struct quoted *)*item)->json);
+    map_clear(&exporter.names);
+}

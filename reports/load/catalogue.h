@@ -1,0 +1,36 @@
+/* What a look at each record's first section tells: enough to choose among them. */
+#ifndef HPCPROF_REPORTS_CATALOGUE_H
+#define HPCPROF_REPORTS_CATALOGUE_H
+
+#include "reports/base/notes.h"
+#include "reports/load/folders.h"
+
+enum entry_kind { ENTRY_PROCESS, ENTRY_CHUNK, ENTRY_TOPOLOGY, ENTRY_TRAILER, ENTRY_PROBLEM };
+
+struct entry {
+    const char *path, *host, *program; /* interned */
+    const char *problem; /* completes "the file ..."; may be found only when the record is read */
+    uint64_t offset, size;
+    uint64_t copy_at; /* where it goes in a merged file */
+    enum entry_kind kind;
+    bool in_merged_file;
+    uint64_t identity;
+    union {
+        struct {
+            uint64_t run_id, rank, ranks_expected, flags, ended, pid;
+            uint64_t launched_ns, written_ns, cpu_ns, elapsed_ns, window_start_ns, in_step_ns;
+            uint64_t commands_obeyed, command_interval_ns, checkpoint_interval_ns;
+        };
+        struct {
+            uint64_t thread, sequence;
+        };
+    };
+};
+
+typedef ARRAY_OF(struct entry) entries;
+
+/* Adds an entry for each record in the files, and one for each file with a problem, in the order
+ * of the files. The whole team shares the work and gets the result. */
+void catalogue_scan(entries *found, const paths *files);
+
+#endif

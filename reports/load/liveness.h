@@ -1,0 +1,12 @@
+/* Whether a run's ranks are still there, as far as their files can tell. */
+#ifndef HPCPROF_REPORTS_LIVENESS_H
+#define HPCPROF_REPORTS_LIVENESS_H
+
+#include "reports/load/run.h"
+
+/* On this host the process is looked up. Elsewhere it counts as gone once several of its
+ * checkpoints have failed to come. */
+bool entry_may_be_live(const struct entry *entry);
+bool run_may_be_live(const struct run *run);
+
+#endif

@@ -1,0 +1,18 @@
+/* Where each unfinished rank was last seen: what the ranks and status views share. */
+#ifndef HPCPROF_REPORTS_POSITIONS_H
+#define HPCPROF_REPORTS_POSITIONS_H
+
+#include "reports/views/view.h"
+
+/* One row for each such rank. Its key is that of a call site, with the region in place of the file.
+ */
+enum { KIND_POSITION };
+enum { POSITION_REGION = SITE_FILE };
+enum { POSITION_DURATION, POSITION_STATE };
+
+void positions_add(struct fold *fold, struct profile *profile);
+
+/* A sentence for each group of ranks that are in the same place. */
+void positions_add_notes(struct sheet *sheet);
+
+#endif

@@ -1,0 +1,133 @@
+#include "reports/views/waits/waits.h"
+
+#define LONGEST_NS (UINT64_C(1) << 56)
+
+struct edge {
+    uint64_t site, peer, ns;
+};
+
+static struct key key_of(struct profile *profile, uint64_t site, uint64_t kind, uint64_t first,
+                         uint64_t second)
+{
+    const struct site_row *row = &profile->record->sites.rows[site];
+    struct key key = site_key(intern(row->function), profile_site_symbol(profile, row));
+    key.kind = kind;
+    key.number[0] = first;
+    key.number[1] = second;
+    return key;
+}
+
+static bool is_selected(const struct profile *profile, uint64_t site)
+{
+    return profile->regions.rows[profile->record->sites.rows[site].region].selected;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    const struct edge *x = a, *y = b;
+    return x->ns != y->ns       ? COMPARE(y->ns, x->ns)
+           : x->site != y->site ? COMPARE(x->site, y->site)
+                                : COMPARE(x->peer, y->peer);
+}
+
+/* The wider the job, the fewer of each rank's edges are kept, so that memory stays bounded. */
+static void add_edges(struct fold *fold, struct profile *profile, struct edge *edges, size_t count)
+{
+    enum { EDGES_IN_ALL = 1 << 16, EDGES_AT_LEAST = 2 };
+    size_t kept = LARGER(EDGES_IN_ALL / LARGER(profile->query->extent.ranks, 1), EDGES_AT_LEAST);
+    if (count > kept)
+        qsort(edges, count, sizeof *edges, longest_first);
+    for (size_t i = 0; i < SMALLER(count, kept); i++)
+        fold_add(fold_row(fold, profile, NULL,
+                          key_of(profile, edges[i].site, KIND_EDGE, profile->process->rank,
+                                 edges[i].peer)),
+                 TIME, edges[i].ns);
+}
+
+static void add_blocked(struct fold *fold, struct profile *profile)
+{
+    const struct record *record = profile->record;
+    struct edge *edges = xcalloc(record->blocked.count + 1, sizeof *edges);
+    uint64_t fastest[SIZE_CLASSES] = {0}; /* nanoseconds a mebibyte */
+    size_t count = 0;
+    FOR_ROWS (blocked, record->blocked) {
+        bool is_collective = blocked->kind == BLOCKED_IN_COLLECTIVE;
+        double calls = (double)blocked->calls / BLOCKED_CALL,
+               bytes = calls ? (double)blocked->bytes / calls : 0;
+        if (!is_collective && bytes >= 1 &&
+            (double)blocked->shortest_ns * FASTEST_BYTES_PER_NS >= bytes) {
+            uint64_t pace =
+                         (uint64_t)SMALLER((double)blocked->shortest_ns / bytes * (1 << 20), 1e18) +
+                         1,
+                     *best = &fastest[blocked->size_class];
+            *best = *best ? SMALLER(*best, pace) : pace;
+        }
+        if (!is_selected(profile, blocked->site))
+            continue;
+        struct fold_row *row = fold_row(fold, profile, NULL,
+                                        key_of(profile, blocked->site,
+                                               is_collective ? KIND_COLLECTIVES : KIND_MESSAGES,
+                                               blocked->size_class, 0));
+        fold_add(row, TIME, blocked->time_ns);
+        fold_add(row, CALLS, blocked->calls);
+        fold_add(row, VOLUME, blocked->bytes);
+        if (!is_collective)
+            edges[count++] = (struct edge){
+                blocked->site, blocked->peer,
+                difference(blocked->time_ns,
+                           blocked->calls / BLOCKED_CALL * SMALL_LATENCY_NS + blocked->bytes / 10) +
+                    1};
+    }
+    for (uint64_t size_class = 0; size_class < SIZE_CLASSES; size_class++)
+        if (fastest[size_class])
+            fold_add(fold_shared_row(fold, (struct key){KIND_FASTEST, .number = {size_class}}),
+                     TIME, fastest[size_class]);
+    add_edges(fold, profile, edges, count);
+    free(edges);
+}
+
+/* Many small communicators would bring too many instances; all members skip the same ones. */
+static bool is_examined(const struct profile *profile, const struct instance_row *instance)
+{
+    enum { COMMUNICATORS_IN_FULL = 128 };
+    uint64_t one_in = profile->query->extent.ranks_expected / LARGER(instance->members, 1) /
+                      COMMUNICATORS_IN_FULL;
+    return one_in < 2 ||
+           hash_bytes(HASH_SEED, &instance->number, sizeof instance->number) / 7 % one_in == 0;
+}
+
+static void add_instances(struct fold *fold, struct profile *profile)
+{
+    struct key presence = {0};
+    uint64_t site = UINT64_MAX;
+    FOR_ROWS (instance, profile->record->instances) {
+        if (!is_examined(profile, instance))
+            continue;
+        uint64_t traits = instance->members << 8 | (instance->flags & INSTANCE_UNSYNCHRONISED);
+        struct fold_row *row = fold_shared_row(
+            fold, (struct key){KIND_INSTANCE, .number = {instance->number, traits}});
+        fold_add(row, TIME, instance->blocked_ns);
+        fold_add(row, INSTANCE_LATENESS,
+                 difference(LONGEST_NS, instance->blocked_ns + instance->overlapped_ns));
+        fold_add(row, INSTANCE_WORK, instance->work_us * 1000);
+        if (!(instance->flags & INSTANCE_COLLECTED) || !is_selected(profile, instance->site))
+            continue;
+        if (site != instance->site)
+            presence = key_of(profile, site = instance->site, KIND_PRESENCE, 0, 0);
+        presence.number[0] = instance->number;
+        presence.number[1] = traits;
+        row = fold_row(fold, profile, NULL, presence);
+        fold_add(row, TIME, instance->blocked_ns);
+        fold_add(row, PRESENCE_SAMPLED, (instance->flags & INSTANCE_IN_SAMPLE) != 0);
+    }
+}
+
+void waits_add_evidence(struct fold *fold, struct profile *profile)
+{
+    struct fold_row *row =
+        fold_shared_row(fold, (struct key){KIND_RANK, .number = {profile->process->rank}});
+    fold_add(row, TIME, profile->mpi_ns);
+    fold_add(row, RANK_COLLECTED, profile->collected_ns);
+    add_blocked(fold, profile);
+    add_instances(fold, profile);
+}

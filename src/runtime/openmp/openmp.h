@@ -1,0 +1,55 @@
+/* OpenMP parallel constructs, whichever runtime reports them. Only work is timed: a team's wait is
+ * its size times the construct's duration, less its members' work. */
+#ifndef HPCPROF_RUNTIME_OPENMP_H
+#define HPCPROF_RUNTIME_OPENMP_H
+
+#include "src/runtime/base/modules.h"
+
+struct thread;
+struct part;
+
+enum { WORK_LANES = 64 };
+
+/* One place in the source, within one region of the thread that starts it. */
+struct construct {
+    struct construct *next;
+    const struct region *region;
+    struct code_address address;
+    uint64_t calls, ticks, team_ticks, mpi_ticks, largest_team;
+    uint64_t open_since, open_team; /* for the snapshot */
+    struct {
+        _Alignas(64) uint64_t ticks;
+    } work[WORK_LANES]; /* so that members share no cache line */
+};
+
+struct openmp_thread {
+    struct construct *construct; /* the one that it is, or was last, a member of */
+    uint64_t working_since;      /* 0 while it waits */
+    bool is_waiting;             /* at a barrier, or for the next construct */
+    uintptr_t outlined;          /* the function that it runs as a member */
+    struct index *by_place;
+    struct construct *constructs;
+};
+
+/* An execution of a construct, kept by the thread that starts it. */
+struct team {
+    struct construct *construct; /* NULL if it is not measured, as when it is nested */
+    uint64_t started_at, mpi_ticks;
+};
+
+/* `code` is the outlined function, or else the address that the runtime returns to. */
+struct team openmp_fork(struct thread *thread, uintptr_t code, enum address_kind kind);
+void openmp_join(struct thread *thread, const struct team *team);
+
+/* On each member. The first member says how many there are. */
+void openmp_member_begins(struct thread *thread, struct construct *construct, unsigned team_size);
+
+/* Returns whether it was working before. Does nothing outside a construct. */
+bool openmp_set_working(struct thread *thread, bool working);
+
+/* Whether the runtime reports through OMPT, so that its GOMP entry points need no wrapping. */
+extern bool openmp_has_ompt;
+
+void openmp_add_rows(const struct part *part, const struct construct *constructs);
+
+#endif
