@@ -27,7 +27,7 @@ HPCPROF_LIBRARY([elfutils], [ELFUTILS], [elfutils/libdwfl.h], [-ldw -lelf], [dwa
 HPCPROF_LIBRARY([libiberty], [LIBIBERTY], [libiberty/hashtab.h], [-liberty], [htab_create], [required])
 HPCPROF_LIBRARY([papi], [PAPI], [papi.h], [-lpapi], [PAPI_library_init], [optional])
 HPCPROF_LIBRARY_FILE([papi], [PAPI], [libpapi.so])
-HPCPROF_LIBRARY([hwloc], [HWLOC], [hwloc.h], [-lhwloc], [hwloc_obj_type_is_dcache], [optional])
+HPCPROF_LIBRARY([hwloc], [HWLOC], [hwloc.h], [-lhwloc], [hwloc_topology_set_components], [optional])
 HPCPROF_LIBRARY([otf2], [OTF2], [otf2/otf2.h], [-lotf2], [OTF2_Archive_Open], [optional])
 HPCPROF_LIBRARY([cmocka], [CMOCKA], [cmocka.h], [-lcmocka], [_cmocka_run_group_tests], [optional])
 

@@ -67,13 +67,6 @@ HOT_INLINE struct members *communicator_members(MPI_Comm comm)
     return LIKELY(members) ? members : communicator_learn(comm);
 }
 
-/* Safe before the call, for any handle. 0, which is always sampled, stands for a first one. */
-HOT_INLINE uint64_t communicator_next_number(MPI_Comm comm)
-{
-    const struct members *members = communicator_if_known(comm);
-    return members && members->number ? members->number + 1 : 0;
-}
-
 static inline uint32_t communicator_member_count(const struct members *members)
 {
     return (uint32_t)(members->size + (members->is_inter ? members->peers : 0));

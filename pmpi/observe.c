@@ -47,7 +47,7 @@ void observe_keep(struct call call, const struct members *members, enum pattern 
     uint32_t count = communicator_member_count(members);
     if (pattern == ALL_WAIT_FOR_ALL && count == process_ranks())
         process_note_in_step();
-    if (count < 2 || (!call.ticks && !paused_arrival))
+    if (!call.ticks && !paused_arrival)
         return;
     uint64_t span = paused_arrival ? clock_wall() - paused_arrival : call.ticks;
     uint32_t flags = (call.counted && !paused_arrival ? INSTANCE_COLLECTED : 0) |

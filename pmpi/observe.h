@@ -59,9 +59,14 @@ void observe_trace_collective(struct thread *thread, const struct members *membe
 /* In a pause the clock stands, but the others still need to know when this rank came. */
 HOT_INLINE uint64_t observe_arrival(const struct call *call, MPI_Comm comm)
 {
-    return LIKELY(call->counted) || !instance_is_sampled(communicator_next_number(comm))
-               ? 0
-               : clock_wall();
+    if (LIKELY(call->counted))
+        return 0;
+    const struct members *members = communicator_if_known(comm);
+    bool is_first = !members || !members->number;
+    return is_first || (instance_is_sampled(members->number + 1) &&
+                        communicator_member_count(members) > 1)
+               ? clock_wall()
+               : 0;
 }
 
 /* Counts the collective on its communicator, and returns the work since the last one there. */
@@ -85,7 +90,8 @@ HOT_INLINE void observe_collective(const struct call *call, MPI_Comm comm, enum 
 {
     struct members *members = communicator_members(comm);
     uint64_t work = observe_next_collective(call, comm, members);
-    if (UNLIKELY(instance_is_wanted(members->number, call->ticks, work)))
+    if (UNLIKELY(instance_is_wanted(members->number, call->ticks, work)) &&
+        communicator_member_count(members) > 1)
         observe_keep(*call, members, pattern, work, paused_arrival);
 }
 

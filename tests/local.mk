@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/toolchain.py tests/e2e tests/bench tests/fixtures .clang-format .clang-tidy .flake8
+EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/e2e tests/bench tests/fixtures .clang-format .clang-tidy .flake8
 
 # ---- Unit tests
 
@@ -22,6 +22,11 @@ tests_unit_test_fold_LDADD = $(unit_libs)
 tests_unit_test_index_SOURCES = tests/unit/test_index.c src/runtime/base/index.c src/runtime/base/arena.c
 tests_unit_test_index_CPPFLAGS = $(unit_cppflags)
 tests_unit_test_index_LDADD = $(unit_libs)
+
+noinst_PROGRAMS += tests/bench/clone-ranks
+tests_bench_clone_ranks_SOURCES = tests/bench/clone-ranks.c
+tests_bench_clone_ranks_CPPFLAGS = $(reports_cppflags)
+tests_bench_clone_ranks_LDADD = $(reports_libs)
 
 # ---- End-to-end tests and benchmarks, which use an installed tree that has been moved
 

@@ -57,6 +57,24 @@ static void finish_views(struct analysis *analysis, const struct worker *worker,
     }
 }
 
+static void add_rows_by_program(const struct analysis *whole, struct request *request,
+                                const struct selection *selection)
+{
+    enum { PROGRAMS_MAX = 8 };
+    for (size_t i = 0; i < SMALLER(selection->programs.count, PROGRAMS_MAX); i++) {
+        struct query query = *whole->query;
+        query.program = selection->programs.rows[i];
+        struct analysis analysis = {whole->run, &query, .tolerates_no_region = true};
+        struct table *own = analysis_ask(&analysis, request->choice);
+        analysis_run(&analysis);
+        FOR_ROWS (row, own->rows)
+            ARRAY_PUSH(request->table.rows, *row);
+        own->rows.count = 0;
+        analysis_free(&analysis);
+    }
+    sheet_sort(&(struct sheet){.table = &request->table});
+}
+
 void analysis_run(struct analysis *analysis)
 {
     const struct table *common = analysis_ask(analysis, (struct view_choice){&notes_view});
@@ -84,6 +102,10 @@ void analysis_run(struct analysis *analysis)
     check_outcome(workers, &coverage);
     analysis->found_region = workers->found_region;
     finish_views(analysis, workers, &coverage);
+    FOR_ROWS (request, analysis->requests)
+        if ((*request)->choice.view->options & ALSO_BY_PROGRAM && selection.programs.count > 1 &&
+            !analysis->query->program)
+            add_rows_by_program(analysis, *request, &selection);
     notes_append(&analysis->notes, &common->notes);
     symbols_add_notes(&analysis->notes);
     worker_free(workers);

@@ -1,6 +1,7 @@
 #include "reports/fold/selection.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "reports/base/status.h"
 
@@ -67,6 +68,20 @@ static void choose(struct selection *selection, const struct entry *entry)
         selection->earliest = entry;
 }
 
+static void check_window(const struct run *run, const struct query *query)
+{
+    double start_s = INFINITY, end_s = 0;
+    FOR_ROWS (entry, run->entries) {
+        start_s = fmin(start_s, (double)entry->span_start_ns / 1e9);
+        end_s = fmax(end_s, (double)(entry->span_start_ns + entry->elapsed_ns) / 1e9);
+    }
+    if (query->from_s >= end_s || (query->to_s > 0 && query->to_s <= start_s))
+        fail(STATUS_USAGE,
+             "that window lies outside what was measured, which is from %.3f s to %.3f s after the "
+             "launch",
+             start_s, end_s);
+}
+
 void selection_make(struct selection *selection, struct run *run, const struct query *query)
 {
     *selection = (struct selection){run, query, xcalloc(run->entries.count + 1, sizeof(bool))};
@@ -79,6 +94,8 @@ void selection_make(struct selection *selection, struct run *run, const struct q
         choose(selection, entry);
     }
     selection->extent.ranks_expected = run->ranks_expected;
+    if (query_has_window(query))
+        check_window(run, query);
     if (!last && query->program)
         fail(STATUS_USAGE, "no selected rank ran '%s'; the run has: %s", query->program,
              list_programs(selection, false));

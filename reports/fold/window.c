@@ -35,6 +35,7 @@ static void add_sum(struct window *window, const struct slice_sum_row *sum, doub
 const struct record *window_cut(struct window *window, const struct record *whole, uint64_t from_ns,
                                 uint64_t to_ns)
 {
+    uint64_t span_end_ns = whole->process.rows->span_start_ns + whole->process.rows->elapsed_ns;
     window->regions.count = window->sites.count = window->calls.count = 0;
     FOR_ROWS (region, whole->regions)
         ARRAY_PUSH(window->regions,
@@ -42,7 +43,10 @@ const struct record *window_cut(struct window *window, const struct record *whol
                                        .threads = region->threads, .domain = region->domain,
                                        .name = region->name});
     FOR_ROWS (sum, whole->slice_sums) {
-        double share = window_share(&whole->slices.rows[sum->slice], from_ns, to_ns);
+        struct slice_row slice = whole->slices.rows[sum->slice];
+        slice.end_ns = SMALLER(slice.end_ns, span_end_ns);
+        slice.start_ns = SMALLER(slice.start_ns, slice.end_ns);
+        double share = window_share(&slice, from_ns, to_ns);
         if (share > 0)
             add_sum(window, sum, share);
     }
@@ -57,7 +61,7 @@ const struct record *window_cut(struct window *window, const struct record *whol
     struct process_row *process = &window->process;
     *process = *whole->process.rows;
     uint64_t end_ns = whole->slices.count ? whole->slices.rows[whole->slices.count - 1].end_ns : 0;
-    end_ns = SMALLER(SMALLER(end_ns, to_ns), process->span_start_ns + process->elapsed_ns);
+    end_ns = SMALLER(SMALLER(end_ns, to_ns), span_end_ns);
     process->span_start_ns = LARGER(process->span_start_ns, from_ns);
     process->elapsed_ns = difference(end_ns, process->span_start_ns);
 

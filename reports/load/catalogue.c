@@ -27,6 +27,7 @@ static bool describe(const struct record *record, struct entry *entry)
         entry->launched_ns = process->launched_ns;
         entry->written_ns = process->written_ns;
         entry->cpu_ns = process->cpu_ns;
+        entry->span_start_ns = process->span_start_ns;
         entry->elapsed_ns = process->elapsed_ns;
         entry->window_start_ns = process->window_start_ns;
         entry->in_step_ns = process->in_step_ns;

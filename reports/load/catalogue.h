@@ -18,7 +18,8 @@ struct entry {
     union {
         struct {
             uint64_t run_id, rank, ranks_expected, flags, ended, pid;
-            uint64_t launched_ns, written_ns, cpu_ns, elapsed_ns, window_start_ns, in_step_ns;
+            uint64_t launched_ns, written_ns, cpu_ns, span_start_ns, elapsed_ns, window_start_ns,
+                in_step_ns;
             uint64_t commands_obeyed, command_interval_ns, checkpoint_interval_ns;
         };
         struct {

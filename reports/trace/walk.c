@@ -4,9 +4,14 @@
 
 #include "reports/trace/clocks.h"
 
-enum { LANES_MAX = 64, DETAILS_MAX = 1 << 20 };
+enum { LANES_MAX = 64, DETAILS_MAX = 1 << 16 };
 
 const char *const span_categories[SPAN_KINDS] = {"task", "mpi", "mark", "pause"};
+
+struct traced_site {
+    const char *function;
+    size_t first_detail, detail_count; /* of its last call, among the chunk's events */
+};
 
 struct lane {
     struct track track;
@@ -27,7 +32,7 @@ struct walker {
     const struct region_row *regions;
     size_t first_region;
     ARRAY_OF(const char *) region_names;
-    ARRAY_OF(const char *) functions;
+    ARRAY_OF(struct traced_site) sites;
     struct {
         uint64_t region;
         struct span span;
@@ -127,12 +132,28 @@ static void emit_overlapped(struct walker *walker, const char *name)
     lane->free_from_ns = walker->now_ns;
 }
 
-static void emit_call(struct walker *walker, uint64_t site, uint64_t start_ns)
+static void emit_call(struct walker *walker, const struct trace_event_row *call, uint64_t start_ns)
 {
-    const char *function = site < walker->functions.count ? walker->functions.rows[site] : NULL;
+    const struct record *chunk = &walker->chunk.record;
+    struct traced_site unknown = {0}, *site = call->id < walker->sites.count
+                                                  ? &walker->sites.rows[call->id]
+                                                  : &unknown;
+    size_t position = (size_t)(call - chunk->trace.rows);
+    if (call->kind == TRACE_CALL) {
+        for (site->first_detail = position;
+             site->first_detail > 0 &&
+             !trace_kind_has_time(chunk->trace.rows[site->first_detail - 1].kind);)
+            site->first_detail--;
+        site->detail_count = position - site->first_detail;
+    }
+    for (size_t i = 0;
+         call->kind == TRACE_CALL_AGAIN && i < SMALLER(site->detail_count, DETAILS_MAX) &&
+         site->first_detail + i < position;
+         i++)
+        ARRAY_PUSH(walker->details, chunk->trace.rows[site->first_detail + i]);
     emit(walker, &walker->track,
          (struct span){SPAN_CALL,
-                       function ? function : intern("(other)"),
+                       site->function ? site->function : intern("(other)"),
                        walker->depth,
                        start_ns,
                        walker->now_ns,
@@ -162,8 +183,8 @@ static void walk_chunk(struct walker *walker, const struct record *chunk)
             (walker->depth ? walker->open[walker->depth - 1].region : 0) != region)
             move_to_region(walker, region);
         walker->now_ns = end_ns;
-        if (event->kind == TRACE_CALL)
-            emit_call(walker, event->id, start_ns);
+        if (event->kind == TRACE_CALL || event->kind == TRACE_CALL_AGAIN)
+            emit_call(walker, event, start_ns);
         else if (event->kind == TRACE_MARKER)
             emit(walker, &walker->track,
                  (struct span){SPAN_INSTANT, region_name(walker, event->id), walker->depth, end_ns,
@@ -182,7 +203,7 @@ static void learn_names(struct walker *walker, size_t thread)
 {
     enum { SITES_MAX = 1 << 20 };
     const struct record *record = &walker->record.record;
-    walker->region_names.count = walker->functions.count = 0;
+    walker->region_names.count = walker->sites.count = 0;
     FOR_ROWS (region, record->regions) {
         if (region->thread != thread)
             continue;
@@ -194,9 +215,9 @@ static void learn_names(struct walker *walker, size_t thread)
         if (record->regions.rows[site->region].thread != thread || site->number >= SITES_MAX ||
             !*site->function)
             continue;
-        while (walker->functions.count <= site->number)
-            ARRAY_PUSH(walker->functions, NULL);
-        walker->functions.rows[site->number] = intern(site->function);
+        while (walker->sites.count <= site->number)
+            ARRAY_PUSH(walker->sites, (struct traced_site){0});
+        walker->sites.rows[site->number].function = intern(site->function);
     }
 }
 
@@ -304,7 +325,7 @@ void trace_walk(const struct selection *selection, const struct rank_set *ranks,
     source_close(&walker->record);
     source_close(&walker->chunk);
     free(walker->region_names.rows);
-    free(walker->functions.rows);
+    free(walker->sites.rows);
     free(walker->details.rows);
     free(walker);
     free(launches);

@@ -35,22 +35,20 @@ static bool is_worthwhile(const struct finder *finder, double saving)
 static void add_finding(const struct finder *finder, const char *kind, double saving,
                         const char *evidence, const char *fix)
 {
+    const char *program = finder->sheet->query->program;
     saving = fmin(saving, finder->span);
-    SHEET_ADD(finder->sheet, &(struct key){0}, saving, text_value(kind), real_value(saving),
-              text_value(intern_format("%s %s would save about %s of %s.", evidence, fix,
-                                       format_duration(saving), format_duration(finder->span))));
+    SHEET_ADD(
+        finder->sheet, &(struct key){0}, saving, text_value(kind), real_value(saving),
+        text_value(program),
+        text_value(intern_format("%s%s %s would save about %s of %s.",
+                                 program ? intern_format("Within %s: ", program) : "", evidence,
+                                 fix, format_duration(saving), format_duration(finder->span))));
 }
 
 static const char *place_of(const struct table *table, const struct row *row)
 {
     const char *location = table_text(table, row, "location");
     return location && !strstr(location, "+0x") ? location : table_text(table, row, "caller");
-}
-
-/* How much more the slowest rank has than the mean of the others. */
-static double excess_over_others(const struct finder *finder, double max, double mean)
-{
-    return (max - mean) * finder->ranks / (finder->ranks - 1);
 }
 
 /* The deepest region that holds most of the rank's excess. */
@@ -69,27 +67,54 @@ static const char *explain_by_region(const struct finder *finder, double rank)
     return best;
 }
 
-static const char *explain_by_code(const struct finder *finder, double rank)
+/* The user can change the code that calls these, but not the libraries themselves. */
+static bool is_users_code(const char *function, const char *module)
+{
+    static const char *const system[] = {"libc.",        "libm.",       "libstdc++.",
+                                         "libgfortran.", "libpthread.", "libgomp.",
+                                         "libomp.",      "ld-",         "linux-vdso"};
+    for (size_t i = 0; module && i < COUNT_OF(system); i++)
+        if (starts_with(module, system[i]))
+            return false;
+    return module || strcmp(function, KERNEL_LABEL) == 0;
+}
+
+/* The innermost function that, with its callees, holds most of the rank's excess; failing that, the
+ * one that holds most of it. */
+static const char *find_costly_function(const struct finder *finder, double rank, double *excess)
 {
     const struct table *table = part(finder, HOTSPOTS);
-    const char *function = NULL, *region = explain_by_region(finder, rank);
-    double most = finder->imbalance / 5;
+    const char *function = NULL;
+    double best = 0;
     FOR_ROWS (row, table->rows) {
         const char *name = table_text(table, row, "function");
-        double excess =
-            table_number(table, row, "self_max_s") - table_number(table, row, "self_mean_s");
-        if (excess > most && table_number(table, row, "slowest_rank") == rank &&
-            !starts_with(name, "MPI") && strcmp(name, OPENMP_WAIT_LABEL) != 0) {
+        double most = table_number(table, row, "total_max_s"),
+               more = most - table_number(table, row, "total_mean_s");
+        double score = more > finder->imbalance / 2 ? finder->imbalance + 1 / most : more;
+        if (more > finder->imbalance / 5 && score > best &&
+            table_number(table, row, "total_slowest_rank") == rank &&
+            is_users_code(name, table_text(table, row, "module"))) {
             function = name;
-            most = excess;
+            best = score;
+            *excess = more;
         }
     }
-    const char *more =
-        format_duration(excess_over_others(finder, function ? most : finder->imbalance, 0));
+    return function;
+}
+
+static const char *explain_by_code(const struct finder *finder, double rank)
+{
+    const struct table *summary = part(finder, SUMMARY);
+    const char *program = table_text(summary, summary->rows.rows, "slowest_program"),
+               *region = explain_by_region(finder, rank);
+    const char *who = intern_format(program ? "Rank %.0f (%s)" : "Rank %.0f", rank, program);
+    double excess = finder->imbalance;
+    const char *function = find_costly_function(finder, rank, &excess);
+    const char *more = format_duration(excess * finder->ranks / (finder->ranks - 1));
     if (function)
-        return intern_format("Rank %.0f spends %s more in %s%s%s%s.", rank, more, function,
-                             region ? " (region " : "", region ? region : "", region ? ")" : "");
-    return intern_format("Rank %.0f works %s longer than the others%s%s.", rank, more,
+        return intern_format("%s spends %s more in %s%s.", who, more, function,
+                             region ? intern_format(" (region %s)", region) : "");
+    return intern_format("%s works %s longer than the others%s%s.", who, more,
                          region ? ", in region " : "", region ? region : "");
 }
 
@@ -269,7 +294,7 @@ static void find_io(const struct finder *finder)
 static void finish(struct sheet *sheet)
 {
     static const struct column columns[] = {
-        {"kind"}, {"saving_s", SECONDS}, {"text", PLAIN, WRAPPED}};
+        {"kind"}, {"saving_s", SECONDS}, {"program", PLAIN, NOT_IN_TEXT}, {"text", PLAIN, WRAPPED}};
     SHEET_BEGIN(sheet, columns);
     struct finder finder = {sheet};
     finder.span = first_number(&finder, SUMMARY, "collected_max_s");
@@ -292,7 +317,7 @@ static void finish(struct sheet *sheet)
 const struct view findings_view = {
     "findings",
     "what is worth fixing, by the time that it would save",
-    WHOLE_JOB_ONLY,
+    WHOLE_JOB_ONLY | ALSO_BY_PROGRAM,
     0,
     0,
     NULL,

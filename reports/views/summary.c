@@ -214,6 +214,18 @@ static void note_programs(struct sheet *sheet)
     free(programs.rows);
 }
 
+/* Null unless the row's ranks ran several. */
+static struct value slowest_program(const struct sheet *sheet, const struct fold_row *job)
+{
+    const char *name = NULL;
+    if (__builtin_popcountll(job->programs) > 1)
+        FOR_FOLD (row, sheet->fold, KIND_PROGRAM)
+            name = row->statistics[USEFUL].max_rank == job->statistics[USEFUL].max_rank
+                       ? row->key.text[0]
+                       : name;
+    return text_value(name);
+}
+
 static const struct column columns[] = {
     {"ranks", PLAIN, NOT_IN_TEXT},
     {"ranks_expected", PLAIN, NOT_IN_TEXT},
@@ -243,6 +255,7 @@ static const struct column columns[] = {
     {"collected_max_s", SECONDS, NOT_IN_TEXT},
 
     {"slowest_rank", PLAIN, NOT_IN_TEXT},
+    {"slowest_program", PLAIN, NOT_IN_TEXT},
     {"samples", PLAIN, NOT_IN_TEXT},
     {"pauses", PLAIN, NOT_IN_TEXT},
     {"resumes", PLAIN, NOT_IN_TEXT},
@@ -288,11 +301,12 @@ static void finish(struct sheet *sheet)
             seconds_value(max_of(row, COLLECTED)),
             value_if(job.load_balance.type != VALUE_NULL,
                      integer_value(row->statistics[USEFUL].max_rank)),
-            value_if(sum_of(row, SAMPLED), total_value(row, SAMPLES)), total_value(row, PAUSES),
-            total_value(row, RESUMES), integer_value(facts.hosts), fact_value(&facts, RUN),
-            fact_value(&facts, COMMAND), date_value(row->statistics[STARTED].max),
-            fact_value(&facts, JOB_ID), fact_value(&facts, MPI_LIBRARY),
-            fact_value(&facts, CPU_MODEL), options.type == VALUE_NULL ? text_value("") : options);
+            slowest_program(sheet, row), value_if(sum_of(row, SAMPLED), total_value(row, SAMPLES)),
+            total_value(row, PAUSES), total_value(row, RESUMES), integer_value(facts.hosts),
+            fact_value(&facts, RUN), fact_value(&facts, COMMAND),
+            date_value(row->statistics[STARTED].max), fact_value(&facts, JOB_ID),
+            fact_value(&facts, MPI_LIBRARY), fact_value(&facts, CPU_MODEL),
+            options.type == VALUE_NULL ? text_value("") : options);
     }
     free(fact_rows.rows);
     note_programs(sheet);

@@ -39,6 +39,7 @@ enum view_option {
     COMPARES_RANKS = 1 << 9,     /* and so sees an incomplete run cut to a common end */
     SPLITS_FIRST_PART = 1 << 10, /* under --per-rank; other views then go without their parts */
     WHOLE_JOB_ONLY = 1 << 11,
+    ALSO_BY_PROGRAM = 1 << 12, /* in a job of several executables, each adds rows of its own */
 };
 
 struct view_choice {

@@ -29,6 +29,7 @@ static bool store_number(struct option_parser *parser, const struct option_spec 
     bool whole = spec->type == OPTION_INTEGER;
     char *end;
     double number = strtod(word, &end);
+    end += strcmp(spec->argument, "PERCENT") == 0 && end > word && *end == '%';
     bool in_range = number >= spec->lowest && number <= spec->highest;
     if (*end || !in_range || (whole && number != (double)(long)number))
         return FAIL(parser, "--%s takes a %snumber from %.10g to %.10g, not '%s'", spec->name,

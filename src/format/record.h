@@ -266,6 +266,7 @@ struct chunk_row {
 enum trace_kind {
     TRACE_REGION,         /* id: the region now open; a: time since the last event */
     TRACE_CALL,           /* id: the site; a: likewise; b: duration */
+    TRACE_CALL_AGAIN,     /* likewise, with the details of that site's last call in the chunk */
     TRACE_MARKER,         /* id: the region of that name, which has no time; a: likewise */
     TRACE_OVERLAP_END,    /* id: an overlapped region that ends now; a: likewise */
     TRACE_OVERLAP_LENGTH, /* comes before its end; a: nanoseconds */

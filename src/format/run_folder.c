@@ -13,7 +13,7 @@
 
 #define ENV_SLOT "HPCPROF_SLOT"
 
-enum { RANKS_PER_FOLDER = 2048, MAX_ATTEMPTS = 100000 };
+enum { MAX_ATTEMPTS = 100000 };
 
 static uint64_t unique_id(void)
 {

@@ -17,6 +17,8 @@
 #define RUN_HOSTS_PREFIX "hosts-"
 #define RUN_GROUP_PREFIX "ranks-"
 
+enum { RANKS_PER_FOLDER = 2048 };
+
 /* One rank's place in a run. */
 struct run_slot {
     char folder[PATH_MAX];

@@ -44,15 +44,16 @@ static struct topology_row describe(hwloc_topology_t topology, hwloc_obj_t cpu)
 /* Its plugins are for devices and take long to load; its x86 backend visits every core. */
 static bool load(hwloc_topology_t *topology)
 {
-    static const char *const quick[][2] = {
-        {"HWLOC_PLUGINS_PATH", ""}, {"HWLOC_COMPONENTS", "-x86"}, {"HWLOC_HIDE_ERRORS", "2"}};
+    static const char *const quick[][2] = {{"HWLOC_PLUGINS_PATH", ""}, {"HWLOC_HIDE_ERRORS", "2"}};
     bool was_set[COUNT_OF(quick)];
     for (size_t i = 0; i < COUNT_OF(quick); i++)
         if (!(was_set[i] = getenv(quick[i][0])))
             setenv(quick[i][0], quick[i][1], 0);
-    bool loaded = hwloc_topology_init(topology) == 0 &&
-                  hwloc_topology_set_flags(*topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) == 0 &&
-                  hwloc_topology_load(*topology) == 0;
+    bool loaded = hwloc_topology_init(topology) == 0;
+    if (loaded)
+        hwloc_topology_set_components(*topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    loaded = loaded && hwloc_topology_set_flags(*topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) == 0 &&
+             hwloc_topology_load(*topology) == 0;
     for (size_t i = 0; i < COUNT_OF(quick); i++)
         if (!was_set[i])
             unsetenv(quick[i][0]);

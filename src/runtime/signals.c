@@ -6,6 +6,7 @@
 
 #include "src/runtime/base/next.h"
 #include "src/runtime/process.h"
+#include "src/runtime/sampler/restart.h"
 #include "src/runtime/sampler/sampler.h"
 #include "src/runtime/thread.h"
 
@@ -43,8 +44,10 @@ static void install(int number);
 
 static void dispatch(int number, siginfo_t *info, void *context)
 {
-    if (number == intercepted && info && interceptor(number, info, context))
+    if (number == intercepted && info && interceptor(number, info, context)) {
+        restart_finish_sleep(context, number);
         return;
+    }
     struct sigaction action = programs[number];
     if (action.sa_handler == SIG_DFL && number != intercepted)
         die_by_default(number, info);

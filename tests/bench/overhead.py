@@ -5,6 +5,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
+from papi_support import papi_counts, preset_file
 from toolchain import (CONFIG, HPCPROF, ITT_FLAGS, SOURCE, compile_program, intel_itt_flags)
 from verdicts import verdict
 
@@ -23,7 +24,7 @@ def fastest(tools, program, work, rounds=ROUNDS):
             for words in map(str.split, ran.stdout.splitlines()):
                 if len(words) == 2 and words[1].replace(".", "").isdigit():
                     best[tool][words[0]] = min(best[tool].get(words[0], 1e9), float(words[1]))
-            for trace in work.glob("*_trace"):
+            for trace in [*work.glob("*_trace"), *work.glob("results")]:
                 shutil.rmtree(trace)
     return best
 
@@ -36,10 +37,32 @@ def mean_added(figures, tool):
     return statistics.mean(added(figures, tool, mix) for mix in MIXES)
 
 
+def with_papi(work):
+    """The default events; without a PMU, real PAPI counts software events in their place."""
+    presets = None if papi_counts("PAPI_TOT_INS") else preset_file(
+        work, {"PAPI_TOT_CYC": 2, "PAPI_TOT_INS": 3})
+    return ["env", f"PAPI_CSV_EVENT_FILE={presets}", HPCPROF] if presets else [HPCPROF]
+
+
+def report_threads(work):
+    tools = {"alone": [], "hpcprof": [HPCPROF], "threading": [HPCPROF, "--collect", "threading"]}
+    tools = {tool: ["--bind-to", "none", *prefix] for tool, prefix in tools.items()}
+    print("\nns added")
+    for compiler in filter(shutil.which, ("gcc", "clang")):
+        figures = fastest(tools, [compile_program(HERE / "threads.c", work / "threads", "-fopenmp",
+                                                  compiler=compiler)], work)
+        for threads in (1, 2):
+            verdict(f"OpenMP construct, {compiler}, team of {threads}", "",
+                    added(figures, "hpcprof", f"construct-{threads}"), 150)
+    verdict("free mutex, --collect threading", "", added(figures, "threading", "mutex"), 5)
+    verdict("free mutex, by default", "", added(figures, "hpcprof", "mutex"), 0.5)
+
+
 def report_calls(work, ours, peers):
     calls = compile_program(HERE / "calls.c", work / "calls")
     floor = compile_program(HERE / "floor.c", work / "floor.so", "-shared", "-fPIC", f"-I{SOURCE}")
-    tools = {**ours, "floor": ["env", f"LD_PRELOAD={floor}"]}
+    tools = {**ours, "hpcprof --trace": [HPCPROF, "--trace", "--data-limit=0"],
+             "hpcprof, PAPI events": with_papi(work), "floor": ["env", f"LD_PRELOAD={floor}"]}
     figures = fastest(tools, [calls], work)
     others = {Path(peer).name: ["env", f"LD_PRELOAD={os.path.abspath(peer)}"] for peer in peers}
     if shutil.which("eztrace"):
@@ -62,6 +85,8 @@ def run(work, peers):
     ours = {"alone": [], "hpcprof": [HPCPROF]}
     calls, figures, floor_ns = report_calls(work, ours, peers)
     costs = [("MPI call, mean of the mixes", mean_added(figures, "hpcprof"), 1.25),
+             ("MPI call with PAPI events", mean_added(figures, "hpcprof, PAPI events"), 1.25),
+             ("MPI call with --trace", mean_added(figures, "hpcprof --trace"), 2),
              ("paused blocking call", added(figures, "hpcprof", "paused-call"), 0.2),
              ("64-request Waitall, a request", added(figures, "hpcprof", "waitall-64"), 2),
              ("1,000 call sites", added(figures, "hpcprof", "1000-sites"), 2)]
@@ -75,11 +100,16 @@ def run(work, peers):
         if flags:
             tasks = compile_program(HERE / "regions.c", work / "regions", *flags,
                                     f"-I{SOURCE}", compiler=CONFIG["cc"])
-            times = fastest(ours, [tasks], work)
+            times = fastest({**ours, "papi": with_papi(work)}, [tasks], work)
             costs += [(f"ITT task, {library}", added(times, "hpcprof", "task"), 1.5),
+                      (f"ITT task, {library}, PAPI events", added(times, "papi", "task"), 1.5),
                       (f"paused ITT task, {library}", added(times, "hpcprof", "paused-task"), 0.2)]
 
     print(f"\nAgainst the floor of {floor_ns:.1f} ns (two clock reads with no call to overlap "
           f"them take {times['alone']['two-reads']:.1f} ns)")
     for name, cost, target in costs:
         verdict(name, f"{cost:.1f} ns", cost / floor_ns, target)
+    if all(mix in figures.get("EZTrace", ()) for mix in MIXES):
+        verdict("--trace against EZTrace", "", mean_added(figures, "hpcprof --trace")
+                / mean_added(figures, "EZTrace"), 0.333)
+    report_threads(work)

@@ -8,6 +8,8 @@ from harness import Job
 from toolchain import ITT_FLAGS, compile_program
 
 PROGRAMS = Path(__file__).parent / "programs"
+# Multiplies the rounds of the tests that repeat, for a long check before a release.
+ROUNDS_SCALE = int(os.environ.get("HPCPROF_TEST_ROUNDS", "1"))
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -13,6 +14,19 @@ TIMEOUT_S = 180
 
 def close_to(truth, share=0.05, slack_s=0.002):
     return pytest.approx(truth, rel=share, abs=slack_s)
+
+
+def line_of(source, marker):
+    """The file:line of the one line that holds the marker."""
+    (number,) = [i + 1 for i, line in enumerate(source.read_text().splitlines()) if marker in line]
+    return f"{source.name}:{number}"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Table:

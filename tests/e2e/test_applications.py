@@ -1,11 +1,11 @@
 """Debian's unmodified applications, which are built on Open MPI."""
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-from conftest import PROGRAMS
+import workloads
+from harness import close_to
 from toolchain import HPCPROF, OPEN_MPI, output_of
 
 
@@ -16,9 +16,9 @@ def application(name):
     return name
 
 
-def lammps(steps):
-    return [application("lmp"), "-in", PROGRAMS / "uneven.lammps", "-var", "steps", steps,
-            "-log", "none"]
+def lammps(*options):
+    application("lmp")
+    return workloads.lammps(*options)
 
 
 def thermodynamics(text):
@@ -40,6 +40,17 @@ def test_lammps_balance_agrees_with_its_own_table(job, two_cores):
     assert own_balance < 0.85
     assert job.summary()["load_balance"] == pytest.approx(own_balance, abs=0.05)
 
+    sections = timing_table(profiled.out)
+    hotspots = job.view("hotspots")
+    pair_share = hotspots.one(function="LAMMPS_NS::PairLJCut::compute")["total_s"] / sum(
+        row["self_s"] for row in hotspots.rows)
+    assert pair_share == pytest.approx(
+        sections["Pair"][1] / sum(times[1] for times in sections.values()), abs=0.05)
+
+    finding = job.view("findings").rows[0]
+    assert "Rank 0 spends" in finding["text"] and "PairLJCut::compute" in finding["text"]
+    assert finding["saving_s"] == close_to(sum(times[2] - times[1] for times in work), 0.25)
+
 
 def test_lammps_matrix_equals_open_mpis_monitoring(job):
     job.run(*job.launcher(4), "--mca", "pml", "ob1,monitoring", "--mca", "pml_monitoring_enable", 2,
@@ -55,15 +66,13 @@ def test_lammps_matrix_equals_open_mpis_monitoring(job):
 
 
 def test_hpcc(job):
-    template = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
-    command = application("hpcc")
-    if not template.exists():
+    application("hpcc")
+    if not workloads.HPCC_EXAMPLE.exists():
         pytest.skip("no example input for hpcc")
-    (job.folder / "hpccinf.txt").write_text(
-        re.sub(r"^2( +Ps)", r"1\1", template.read_text(), flags=re.MULTILINE))
+    command = workloads.hpcc(job.folder)
 
     def verification(*prefix):
-        job.run(*job.launcher(2), *prefix, command)
+        job.run(*job.launcher(2), *prefix, *command)
         report = job.folder / "hpccoutf.txt"
         lines = re.findall(r"^(?:Success|HPL_[AXB]?norm\w+|\w*_maxErr|\w*_Errors)=.*",
                            report.read_text(), re.MULTILINE)
@@ -77,17 +86,14 @@ def test_hpcc(job):
 
 
 def test_gromacs(job):
-    gmx = application("gmx_mpi")
-    (job.folder / "topol.top").write_text('#include "oplsaa.ff/forcefield.itp"\n'
-                                          '#include "oplsaa.ff/spce.itp"\n'
-                                          "[ system ]\nwater\n[ molecules ]\n")
-    (job.folder / "grompp.mdp").write_text("nsteps = 200\ndt = 0.002\ncoulombtype = PME\n")
-    job.run(gmx, "solvate", "-cs", "spc216", "-box", "4", "-o", "conf.gro", "-p", "topol.top")
-    job.run(gmx, "grompp", "-maxwarn", "2")
-    command = [gmx, "mdrun", "-ntomp", "2", "-reprod", "-notunepme", "-dlb", "no", "-c"]
+    application("gmx_mpi")
+    command = [*workloads.gromacs(job.folder, 200, 2), "-c"]
     passive = {"OMP_WAIT_POLICY": "passive"}
     job.run(*job.launcher(2), *command, "alone.gro", env=passive)
     job.profile(*command, "profiled.gro", ranks=2, env=passive)
     assert (job.folder / "profiled.gro").read_text() == (job.folder / "alone.gro").read_text()
     summary = job.summary()
     assert summary["complete"] and 0.2 < summary["parallel_efficiency"] <= 1
+    assert summary["threads_max"] == 2 and 0.1 < summary["openmp_efficiency"] <= 1
+    assert summary["hybrid_efficiency"] == pytest.approx(
+        summary["parallel_efficiency"] * summary["openmp_efficiency"])

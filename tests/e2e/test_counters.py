@@ -4,8 +4,10 @@ import shlex
 import pytest
 
 from harness import close_to
-from papi_support import PAPI_FLAGS, needs_papi, papi_counts
+from papi_support import PAPI_FLAGS,  papi_counts
 from toolchain import CONFIG
+
+needs_papi = pytest.mark.skipif(not PAPI_FLAGS, reason="built without PAPI")
 
 WIDGETS = "sde:::plant::widgets"
 

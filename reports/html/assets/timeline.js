@@ -1,7 +1,7 @@
 const BAR_PX = 17;
 const LANE_GAP_PX = 8;
 const LANE_LABEL_PX = 190;
-const TASK_COLOURS = ["#56b4e9", "#7fd1b9", "#cc9fc4", "#a6c8ff", "#f0e442", "#b8d98a"];
+const TASK_COLOURS = ["#56b4e9", "#7fd1b9", "#cc9fc4", "#a6c8ff", "#c3b1e1", "#b8d98a"];
 
 // One row for each depth of each lane, with its bars' times in seconds.
 function timelineRows(timeline, rank) {

@@ -92,10 +92,8 @@ void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
     }
 }
 
-void events_close(struct event_sources *sources)
+static void close_sets(struct event_sources *sources)
 {
-    if (PEEK(papi_is_given_up))
-        return;
     for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
         long long ignored[PAPI_EVENTS_MAX];
         if (set->size)
@@ -103,16 +101,23 @@ void events_close(struct event_sources *sources)
         papi.cleanup_eventset(set->handle);
         papi.destroy_eventset(&set->handle);
     }
-    if (sources->set_count)
-        papi.unregister_thread();
     sources->set_count = 0;
 }
 
+void events_close(struct event_sources *sources)
+{
+    if (PEEK(papi_is_given_up) || !sources->set_count)
+        return;
+    close_sets(sources);
+    papi.unregister_thread();
+}
+
+/* The thread stays registered: without that, PAPI crashes in its next look-up of a name. */
 void events_try(const char *reasons[EVENTS_MAX])
 {
     struct event_sources trial;
     open_sources(&trial, reasons);
-    events_close(&trial);
+    close_sets(&trial);
 }
 
 const char *event_why_missing(size_t event)

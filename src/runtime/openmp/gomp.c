@@ -175,10 +175,10 @@ static void run_task(outlined *function, void *data)
 }
 
 #define EIGHT(m, n) m(n##0) m(n##1) m(n##2) m(n##3) m(n##4) m(n##5) m(n##6) m(n##7)
-#define SIXTY_FOUR(m, n)                                                                      \
-    EIGHT(m, n##0)                                                                            \
-    EIGHT(m, n##1) EIGHT(m, n##2) EIGHT(m, n##3) EIGHT(m, n##4) EIGHT(m, n##5) EIGHT(m, n##6) \
-        EIGHT(m, n##7)
+#define SIXTY_FOUR(m, n) \
+    EIGHT(m, n##0)       \
+    EIGHT(m, n##1)       \
+    EIGHT(m, n##2) EIGHT(m, n##3) EIGHT(m, n##4) EIGHT(m, n##5) EIGHT(m, n##6) EIGHT(m, n##7)
 #define IN_OCTAL(m) SIXTY_FOUR(m, 00) SIXTY_FOUR(m, 01)
 #define DEFINE_STAND_IN(n)                       \
     static void stand_in_##n(void *data)         \

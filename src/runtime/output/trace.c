@@ -50,9 +50,32 @@ static void start_next_file(void)
         remove_file(file_number - RING_KEPT);
 }
 
-/* Times become gaps, which are small and compress well. Advances the trace's own account. */
-static size_t convert(struct trace *trace, uint64_t end, struct trace_event_row *row)
+/* The details that some sites' last calls had, as positions among the rows. */
+struct recent_call {
+    uint32_t site_and_one, first, count;
+};
+
+/* Drops the details before `call` if they repeat, and returns where the call then goes. */
+static struct trace_event_row *drop_repeats(struct recent_call *recent,
+                                            struct trace_event_row *details,
+                                            struct trace_event_row *call)
 {
+    const struct trace_event_row *all = (struct trace_event_row *)rows.data;
+    uint32_t count = (uint32_t)(call - details);
+    if (count && recent->site_and_one == call->id + 1 && recent->count == count &&
+        memcmp(all + recent->first, details, count * sizeof *call) == 0) {
+        *details = (struct trace_event_row){TRACE_CALL_AGAIN, call->id, call->a, call->b};
+        return details;
+    }
+    *recent = (struct recent_call){(uint32_t)call->id + 1, (uint32_t)(details - all), count};
+    return call;
+}
+
+/* Times become gaps, which are small and compress well. Advances the trace's own account. */
+static size_t convert(struct trace *trace, uint64_t end)
+{
+    struct recent_call recent[64] = {{0}};
+    struct trace_event_row *row = (struct trace_event_row *)rows.data, *details = row;
     struct launch_time_anchor anchor = launch_time_anchor();
     uint64_t time = trace->time_at_flush;
     for (uint64_t at = trace->flushed; at < end; at++, row++) {
@@ -66,9 +89,12 @@ static size_t convert(struct trace *trace, uint64_t end, struct trace_event_row 
         time = ended;
         if (event->kind == TRACE_REGION)
             trace->region_at_flush = event->id;
+        if (event->kind == TRACE_CALL)
+            row = drop_repeats(&recent[event->id % COUNT_OF(recent)], details, row);
+        details = row + 1;
     }
     trace->time_at_flush = time;
-    return end - trace->flushed;
+    return (size_t)(row - (struct trace_event_row *)rows.data);
 }
 
 static void encode(struct chunk_row *chunk, size_t count)
@@ -133,7 +159,7 @@ void trace_flush(const struct thread *thread)
         buffer_reserve(&rows, TRACE_RING_EVENTS * sizeof(struct trace_event_row))) {
         struct chunk_row chunk = {process_identity(), thread->number, trace->chunks++,
                                   trace->time_at_flush, trace->region_at_flush};
-        size_t count = convert(trace, end, (struct trace_event_row *)rows.data);
+        size_t count = convert(trace, end);
         PUBLISH(trace->flushed, end);
         store(&chunk, count);
     }

@@ -1,4 +1,5 @@
-/* A program that counts an event with PAPI itself. Exits 0 if it could. */
+/* A program that counts an event with PAPI itself. Exits 0 if it could; a second argument lists the
+ * PMUs. */
 #include <papi.h>
 #include <stdio.h>
 
@@ -10,6 +11,9 @@ int main(int argc, char **argv)
                   PAPI_create_eventset(&set) == PAPI_OK &&
                   PAPI_add_named_event(set, argv[1]) == PAPI_OK && PAPI_start(set) == PAPI_OK &&
                   PAPI_stop(set, &value) == PAPI_OK;
+    const PAPI_component_info_t *cpu = counted ? PAPI_get_component_info(0) : NULL;
+    for (int i = 0; cpu && argc > 2 && i < PAPI_PMU_MAX && cpu->pmu_names[i]; i++)
+        puts(cpu->pmu_names[i]);
     PAPI_shutdown();
     return !counted;
 }
