@@ -103,8 +103,9 @@ libreports_la_SOURCES = \
     reports/trace/walk.h \
     reports/views/callgraph.c \
     reports/views/counters.c \
-    reports/views/effort.c \
-    reports/views/findings.c \
+    reports/views/findings/finder.h \
+    reports/views/findings/findings.c \
+    reports/views/findings/slowest.c \
     reports/views/formula.c \
     reports/views/formula.h \
     reports/views/heat.c \

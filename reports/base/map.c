@@ -1,22 +1,36 @@
 #include "reports/base/map.h"
 
-static uint32_t hash_key(const void *key, size_t size)
+static uint64_t word_at(const void *key, size_t at)
 {
-    uint64_t hash = 0;
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, (const char *)key + at, sizeof word);
-        hash = ((hash << 23 | hash >> 41) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    }
-    return (uint32_t)(hash >> 32);
+    uint64_t word;
+    memcpy(&word, (const char *)key + at, sizeof word);
+    return word;
 }
 
-static struct map_slot *probe(const struct map *map, const void *key, uint32_t hash)
+/* No product waits for another, which matters for keys of ten words. */
+static uint32_t hash_key(const void *key, size_t size)
+{
+    uint64_t hash = 0, factor = UINT64_C(0x9e3779b97f4a7c15);
+    for (size_t at = 0; at < size; at += sizeof(uint64_t), factor += UINT64_C(0x6a09e667f3bcc908))
+        hash += word_at(key, at) * factor;
+    return (uint32_t)((hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
+}
+
+static inline bool keys_are_equal(const void *a, const void *b, size_t size)
+{
+    uint64_t differences = 0;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t))
+        differences |= word_at(a, at) ^ word_at(b, at);
+    return !differences;
+}
+
+static inline struct map_slot *probe(const struct map *map, const void *key, uint32_t hash)
 {
     for (size_t at = hash;; at++) {
         struct map_slot *slot = &map->slots[at & map->mask];
-        if (!slot->position || (slot->hash == hash && memcmp(map->items.rows[slot->position - 1],
-                                                             key, map->key_size) == 0))
+        if (!slot->position ||
+            (slot->hash == hash &&
+             keys_are_equal(map->items.rows[slot->position - 1], key, map->key_size)))
             return slot;
     }
 }

@@ -44,16 +44,33 @@ static void check_outcome(const struct worker *worker, const struct coverage *co
              worker->nearest_regions.best[0].name);
 }
 
+static const struct table *table_of_rank(struct sheet *sheet, const struct view *view,
+                                         uint64_t rank)
+{
+    struct query query = *sheet->query;
+    query.ranks = (struct rank_set){{&(struct rank_range){rank, rank}, 1, 1}};
+    struct analysis analysis = {sheet->coverage->run, &query, .tolerates_no_region = true};
+    struct table *table = analysis_ask(&analysis, (struct view_choice){view});
+    analysis_run(&analysis);
+    table_free(&sheet->ranks_table);
+    sheet->ranks_table = *table;
+    *table = (struct table){0};
+    analysis_free(&analysis);
+    return &sheet->ranks_table;
+}
+
 static void finish_views(struct analysis *analysis, const struct worker *worker,
                          const struct coverage *coverage)
 {
     for (size_t i = 0; i < analysis->requests.count; i++) {
         struct request *request = analysis->requests.rows[i];
-        struct sheet sheet = {&worker->queries[i], coverage, &worker->folds[i], &request->table};
+        struct sheet sheet = {&worker->queries[i], coverage, &worker->folds[i], &request->table,
+                              .of_rank = table_of_rank};
         for (size_t part = 0;
              has_parts(analysis, request->choice) && request->choice.view->parts[part].view; part++)
             sheet.parts[part] = analysis_ask(analysis, part_of(request->choice, part));
         request->choice.view->finish(&sheet);
+        table_free(&sheet.ranks_table);
     }
 }
 

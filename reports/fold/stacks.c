@@ -11,7 +11,7 @@ static void weigh_frames(struct profile *profile)
 {
     const struct record *record = profile->record;
     ARRAY_RESERVE(profile->stacks.frames, record->frames.count + 1);
-    struct stack_node *frames =
+    struct frame_weight *frames =
         memset(profile->stacks.frames.rows, 0, record->frames.count * sizeof *frames);
     FOR_ROWS (sample, record->samples) {
         const struct profile_region *region = &profile->regions.rows[sample->region];
@@ -21,43 +21,73 @@ static void weigh_frames(struct profile *profile)
                    (struct weight){sample->samples, sample->time_ns, sample->events});
         frames[sample->frame].thread = region->thread;
     }
-    for (size_t i = record->frames.count; i-- > 0;) {
-        struct stack_node *parent = &frames[record->frames.rows[i].parent];
-        add_weight(&frames[i].total, frames[i].self);
-        if (parent != &frames[i] && frames[i].thread) {
-            add_weight(&parent->total, frames[i].total);
-            parent->thread = frames[i].thread;
-        }
+    for (size_t i = record->frames.count; i-- > 0;)
+        if (frames[i].thread)
+            frames[record->frames.rows[i].parent].thread = frames[i].thread;
+}
+
+/* Most frames differ from a sibling only in their line. The search is cut short, since views add up
+ * equal nodes anyway. */
+static int32_t node_below(struct stacks *stacks, struct stack_node wanted)
+{
+    enum { SIBLINGS_SEARCHED = 32 };
+    int32_t youngest =
+        wanted.parent == NO_NODE ? NO_NODE : stacks->nodes.rows[wanted.parent].youngest_child;
+    for (int32_t at = youngest, left = SIBLINGS_SEARCHED; at != NO_NODE && left-- > 0;
+         at = stacks->nodes.rows[at].elder_sibling) {
+        const struct stack_node *node = &stacks->nodes.rows[at];
+        if (node->code->function == wanted.code->function && node->module == wanted.module &&
+            (!stacks->by_line || node->code == wanted.code))
+            return at;
     }
+    wanted.youngest_child = NO_NODE;
+    wanted.elder_sibling = youngest;
+    ARRAY_PUSH(stacks->nodes, wanted);
+    if (wanted.parent != NO_NODE)
+        stacks->nodes.rows[wanted.parent].youngest_child = (int32_t)stacks->nodes.count - 1;
+    return (int32_t)stacks->nodes.count - 1;
 }
 
 static void add_nodes(struct profile *profile, size_t position)
 {
     struct stacks *stacks = &profile->stacks;
     const struct frame_row *row = &profile->record->frames.rows[position];
-    struct stack_node *frame = &stacks->frames.rows[position];
-    struct code_frame label = {.function = *row->label ? intern(row->label) : NULL};
+    struct frame_weight *frame = &stacks->frames.rows[position];
     const struct symbol *symbol =
-        label.function ? &(struct symbol){NULL, 1, &label}
-                       : profile_symbol(profile, row->module, row->address_kind, row->offset, NULL);
-    int32_t parent = row->parent == position ? NO_PARENT : stacks->frames.rows[row->parent].parent;
-    for (size_t level = symbol->depth; level-- > 0; parent = (int32_t)stacks->nodes.count - 1)
-        ARRAY_PUSH(stacks->nodes,
-                   (struct stack_node){parent, symbol->frames[level], symbol->module, frame->thread,
-                                       level ? (struct weight){0} : frame->self, frame->total});
-    frame->parent = parent;
+        *row->label ? symbols_label(row->label)
+                    : profile_symbol(profile, row->module, row->address_kind, row->offset, NULL);
+    frame->node = row->parent == position ? NO_NODE : stacks->frames.rows[row->parent].node;
+    for (size_t level = symbol->depth; level-- > 0;) {
+        frame->node =
+            node_below(stacks, (struct stack_node){frame->node, .code = &symbol->frames[level],
+                                                   symbol->module, frame->thread});
+        add_weight(&stacks->nodes.rows[frame->node].self, level ? (struct weight){0} : frame->self);
+    }
+}
+
+static void add_up_nodes(struct stacks *stacks)
+{
+    for (size_t i = stacks->nodes.count; i-- > 0;) {
+        struct stack_node *node = &stacks->nodes.rows[i];
+        add_weight(&node->total, node->self);
+        if (node->parent != NO_NODE)
+            add_weight(&stacks->nodes.rows[node->parent].total, node->total);
+    }
 }
 
 const struct stacks *profile_stacks(struct profile *profile)
 {
     struct stacks *stacks = &profile->stacks;
-    if (stacks->is_built)
+    bool by_line = profile->query->by == BY_LINE;
+    if (stacks->is_built && stacks->by_line >= by_line)
         return stacks;
     stacks->is_built = true;
+    stacks->by_line = by_line;
     stacks->nodes.count = 0;
     weigh_frames(profile);
     for (size_t i = 0; i < profile->record->frames.count; i++)
         if (stacks->frames.rows[i].thread)
             add_nodes(profile, i);
+    add_up_nodes(stacks);
     return stacks;
 }

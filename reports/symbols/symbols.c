@@ -116,17 +116,30 @@ static void resolve(struct known_symbol *known)
         add_frame(known, frames[i]);
 }
 
+struct label {
+    const char *key;
+    struct code_frame frame;
+    struct symbol symbol;
+};
+
+const struct symbol *symbols_label(const char *text)
+{
+    static struct map labels = {sizeof(const char *), sizeof(struct label)};
+    text = intern(text);
+    pthread_mutex_lock(&lock);
+    struct label *label = map_obtain(&labels, &text);
+    if (!label->symbol.depth)
+        *label = (struct label){text, {text}, {NULL, 1, &label->frame}};
+    pthread_mutex_unlock(&lock);
+    return &label->symbol;
+}
+
 const struct symbol *symbols_resolve(struct symbol_module *module, enum address_kind kind,
                                      uint64_t offset, const char *callee)
 {
     static __thread const struct known_symbol *recent[8192];
-    static __thread struct code_frame other;
-    static __thread struct symbol nowhere;
-    if (kind == ADDRESS_NONE) {
-        other.function = intern("(other)");
-        nowhere = (struct symbol){NULL, 1, &other};
-        return &nowhere;
-    }
+    if (kind == ADDRESS_NONE)
+        return symbols_label("(other)");
     struct symbol_key key = {module, kind, offset, kind == ADDRESS_TAIL_CALL ? callee : NULL};
     const struct known_symbol **cached =
         &recent[(offset ^ (uintptr_t)module >> 4) % COUNT_OF(recent)];

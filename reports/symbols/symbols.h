@@ -30,6 +30,9 @@ struct symbol_module *symbols_module(const struct module_row *row);
 const struct symbol *symbols_resolve(struct symbol_module *module, enum address_kind kind,
                                      uint64_t offset, const char *callee);
 
+/* A symbol of no module that has this text as its function. */
+const struct symbol *symbols_label(const char *text);
+
 /* Takes the symbols of a merged file's last record. */
 void symbols_import(const struct record *record);
 

@@ -6,9 +6,9 @@
 static struct fold_row *row_below(struct fold *fold, struct profile *profile,
                                   const char *parent_path, const struct stack_node *node)
 {
-    const char *path = profile_join(profile, parent_path, SEPARATOR, node->code.function);
+    const char *path = profile_join(profile, parent_path, SEPARATOR, node->code->function);
     return fold_row(fold, profile, node->thread,
-                    (struct key){.text = {path, parent_path, node->code.function}});
+                    (struct key){.text = {path, parent_path, node->code->function}});
 }
 
 static void add_top_down(struct fold *fold, struct profile *profile, const struct stacks *stacks)
@@ -16,7 +16,7 @@ static void add_top_down(struct fold *fold, struct profile *profile, const struc
     const char **paths = xcalloc(stacks->nodes.count + 1, sizeof *paths);
     FOR_ROWS (node, stacks->nodes) {
         struct fold_row *row =
-            row_below(fold, profile, node->parent == NO_PARENT ? NULL : paths[node->parent], node);
+            row_below(fold, profile, node->parent == NO_NODE ? NULL : paths[node->parent], node);
         paths[node - stacks->nodes.rows] = row->key.text[TREE_PATH];
         samples_add_weights(row, node->self, node->total);
     }
@@ -30,7 +30,7 @@ static void add_bottom_up(struct fold *fold, struct profile *profile, const stru
     FOR_ROWS (leaf, stacks->nodes) {
         const char *path = NULL;
         for (const struct stack_node *node = leaf; node && (leaf->self.samples || leaf->self.ns);
-             node = node->parent == NO_PARENT ? NULL : &stacks->nodes.rows[node->parent]) {
+             node = node->parent == NO_NODE ? NULL : &stacks->nodes.rows[node->parent]) {
             struct fold_row *row = row_below(fold, profile, path, node);
             samples_add_weights(row, node == leaf ? leaf->self : (struct weight){0}, leaf->self);
             path = row->key.text[TREE_PATH];

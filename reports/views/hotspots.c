@@ -4,19 +4,18 @@ enum { FUNCTION, MODULE, LOCATION, FILE_PATH };
 
 static struct key key_of(const struct stack_node *node, bool by_line)
 {
-    return (struct key){.text = {node->code.function, node->module,
-                                 by_line ? node->code.location : NULL,
-                                 by_line ? node->code.file : NULL}};
+    return (struct key){.text = {node->code->function, node->module,
+                                 by_line ? node->code->location : NULL,
+                                 by_line ? node->code->file : NULL}};
 }
 
 /* A recursive function's time is counted where it is outermost. */
 static bool recurs(const struct stacks *stacks, const struct stack_node *node, bool by_line)
 {
-    for (int32_t above = node->parent; above != NO_PARENT;
-         above = stacks->nodes.rows[above].parent) {
+    for (int32_t above = node->parent; above != NO_NODE; above = stacks->nodes.rows[above].parent) {
         const struct stack_node *caller = &stacks->nodes.rows[above];
-        if (caller->code.function == node->code.function && caller->module == node->module &&
-            (!by_line || caller->code.location == node->code.location))
+        if (caller->code->function == node->code->function && caller->module == node->module &&
+            (!by_line || caller->code->location == node->code->location))
             return true;
     }
     return false;
@@ -52,9 +51,7 @@ static void finish(struct sheet *sheet)
         {"self_mean_s", SECONDS, NOT_IN_TEXT},
         {"self_max_s", SECONDS, for_spread},
         {"slowest_rank", PLAIN, for_spread},
-        {"total_mean_s", SECONDS, NOT_IN_TEXT},
-        {"total_max_s", SECONDS, NOT_IN_TEXT},
-        {"total_slowest_rank", PLAIN, NOT_IN_TEXT},
+
     };
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0) {
@@ -63,19 +60,16 @@ static void finish(struct sheet *sheet)
         /* The total only orders the functions that have no time of their own. */
         double weight = on_event ? sum_of(row, SELF_EVENTS)
                                  : sum_of(row, SELF_NS) + 1e-12 * sum_of(row, TOTAL_NS);
-        SHEET_ADD(
-            sheet, &row->key, weight, text_value(row->key.text[FUNCTION]),
-            text_value(row->key.text[MODULE]), text_value(row->key.text[LOCATION]),
-            value_if(!on_event, seconds_value(sum_of(row, SELF_NS))),
-            value_if(!on_event, seconds_value(sum_of(row, TOTAL_NS))), total_value(row, SAMPLES),
-            total_value(row, SELF_EVENTS), total_value(row, TOTAL_EVENTS),
-            value_if(!on_event, seconds_value(row->ranks < able ? 0 : (double)self->min)),
-            value_if(!on_event, seconds_value(sum_of(row, SELF_NS) / (double)able)),
-            value_if(!on_event, seconds_value((double)self->max)),
-            value_if(self->max, integer_value(self->max_rank)),
-            value_if(!on_event, seconds_value(sum_of(row, TOTAL_NS) / (double)able)),
-            value_if(!on_event, seconds_value(max_of(row, TOTAL_NS))),
-            value_if(max_of(row, TOTAL_NS), integer_value(row->statistics[TOTAL_NS].max_rank)));
+        SHEET_ADD(sheet, &row->key, weight, text_value(row->key.text[FUNCTION]),
+                  text_value(row->key.text[MODULE]), text_value(row->key.text[LOCATION]),
+                  value_if(!on_event, seconds_value(sum_of(row, SELF_NS))),
+                  value_if(!on_event, seconds_value(sum_of(row, TOTAL_NS))),
+                  total_value(row, SAMPLES), total_value(row, SELF_EVENTS),
+                  total_value(row, TOTAL_EVENTS),
+                  value_if(!on_event, seconds_value(row->ranks < able ? 0 : (double)self->min)),
+                  value_if(!on_event, seconds_value(sum_of(row, SELF_NS) / (double)able)),
+                  value_if(!on_event, seconds_value((double)self->max)),
+                  value_if(self->max, integer_value(self->max_rank)));
     }
     sheet_sort(sheet);
 }

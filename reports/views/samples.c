@@ -26,7 +26,7 @@ void samples_add_method(struct fold *fold, struct profile *profile)
     const char *unsampled = intern(UNSAMPLED_LABEL);
     FOR_ROWS (node, profile_stacks(profile)->nodes) {
         fold_add(row, SAMPLES, node->self.samples);
-        fold_add(row, UNSAMPLED_NS, node->code.function == unsampled ? node->self.ns : 0);
+        fold_add(row, UNSAMPLED_NS, node->code->function == unsampled ? node->self.ns : 0);
     }
     fold_add(row, DROPPED, process->samples_dropped);
 }

@@ -8,6 +8,7 @@
 enum { PROGRAM_BITS = 64, PARTS_MAX = 12 };
 
 struct run;
+struct view;
 
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {
@@ -24,7 +25,10 @@ struct sheet {
     const struct fold *fold;
     struct table *table;
     const struct table *parts[PARTS_MAX]; /* NULL where the query does not allow them */
-    size_t leading_columns;               /* rank and thread, where the query asks for them */
+    /* Makes another view's table for one rank alone; it lasts until the next. */
+    const struct table *(*of_rank)(struct sheet *sheet, const struct view *view, uint64_t rank);
+    struct table ranks_table;
+    size_t leading_columns; /* rank and thread, where the query asks for them */
     const struct column *columns;
     size_t column_count;
 };
@@ -64,7 +68,7 @@ extern const struct view summary_view, ranks_view, regions_view, imbalance_view,
     status_view;
 
 /* Parts of other views and of the page. */
-extern const struct view effort_view, rank_extremes_view, heat_view, topology_view;
+extern const struct view rank_extremes_view, heat_view, topology_view;
 
 /* It has no rows: its notes go with every other view. */
 extern const struct view notes_view;

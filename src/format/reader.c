@@ -92,8 +92,10 @@ const char *reader_measure_record(const char *bytes, size_t size, size_t *record
     return problem ? problem : memcmp(bytes, RECORD_TAG, TAG_BYTES) != 0 ? damaged : NULL;
 }
 
-static uint64_t take_number(struct cursor *cursor)
+HOT_INLINE uint64_t take_number(struct cursor *cursor)
 {
+    if (LIKELY(cursor->next < cursor->end && !(*cursor->next & 0x80)))
+        return (uint64_t)*cursor->next++;
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64 && cursor->next < cursor->end; shift += 7) {
         unsigned char byte = (unsigned char)*cursor->next++;
@@ -105,10 +107,11 @@ static uint64_t take_number(struct cursor *cursor)
     return 0;
 }
 
-static const char *take_text(struct cursor *cursor)
+HOT_INLINE const char *take_text(struct cursor *cursor)
 {
     const char *text = cursor->next;
-    const char *end = memchr(text, '\0', (size_t)(cursor->end - text));
+    const char *end =
+        text < cursor->end && !*text ? text : memchr(text, '\0', (size_t)(cursor->end - text));
     if (!end) {
         cursor->failed = true;
         return "";
@@ -117,25 +120,32 @@ static const char *take_text(struct cursor *cursor)
     return text;
 }
 
-/* `types` lists the fields that the file has, which may be fewer or more than the schema's. */
-static void take_row(struct cursor *cursor, const struct schema *schema, const char *types,
-                     size_t stored, char *row)
+/* `types` lists the fields that the file has, which may be fewer or more than the schema's.  */
+static bool take_rows(struct cursor cursor, const struct schema *schema, const char *types,
+                      char *rows, size_t count)
 {
-    for (size_t i = 0; i < schema->field_count; i++) {
-        const struct field *field = &schema->fields[i];
-        if (field->type == 't') {
-            *(const char **)(row + field->offset) = i < stored ? take_text(cursor) : "";
-            continue;
-        }
-        uint64_t number = i < stored ? take_number(cursor) : 0;
-        cursor->failed |= field->limit && number >= field->limit;
-        *(uint64_t *)(row + field->offset) = number;
+    size_t stored = strlen(types), known = SMALLER(stored, schema->field_count);
+    const struct field *restrict fields = schema->fields, *lacking = fields + known,
+                                 *end = fields + schema->field_count;
+    for (size_t row_size = schema->row_size; count > 0 && !cursor.failed;
+         count--, rows += row_size) {
+        for (const struct field *field = fields; field < lacking; field++)
+            if (field->type == 't')
+                *(const char **)(rows + field->offset) = take_text(&cursor);
+            else
+                *(uint64_t *)(rows + field->offset) = take_number(&cursor);
+        for (const struct field *field = lacking; field < end; field++)
+            if (field->type == 't')
+                *(const char **)(rows + field->offset) = "";
+            else
+                *(uint64_t *)(rows + field->offset) = 0;
+        for (size_t i = known; i < stored; i++)
+            if (types[i] == 't')
+                take_text(&cursor);
+            else
+                take_number(&cursor);
     }
-    for (size_t i = schema->field_count; i < stored && !cursor->failed; i++)
-        if (types[i] == 't')
-            take_text(cursor);
-        else
-            take_number(cursor);
+    return !cursor.failed;
 }
 
 static const char *decode_section(struct reader *reader, int section, const char *frame,
@@ -166,11 +176,10 @@ static const char *decode_section(struct reader *reader, int section, const char
     char *rows = make_room(&reader->rows[section], count * schema->row_size);
     if (!rows)
         return no_memory;
-    for (uint64_t i = 0; i < count && !cursor.failed; i++)
-        take_row(&cursor, schema, types, stored, rows + i * schema->row_size);
+
     record->sections[section].rows = rows;
     record->sections[section].count = count;
-    return cursor.failed ? damaged : NULL;
+    return take_rows(cursor, schema, types, rows, count) ? NULL : damaged;
 }
 
 /* Sections refer only to themselves and to earlier ones, so one pass from the end suffices. */
@@ -182,15 +191,16 @@ static uint32_t with_referenced(uint32_t wanted)
     return wanted;
 }
 
-static bool references_hold(const struct record *record, int section)
+static bool numbers_are_in_range(const struct record *record, int section)
 {
     const struct schema *schema = &schemas[section];
     const char *rows = record->sections[section].rows;
     for (size_t i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
-        if (!field->target)
+        if (!field->target && !field->limit)
             continue;
-        size_t limit = record->sections[__builtin_ctz(field->target)].count;
+        size_t limit =
+            field->target ? record->sections[__builtin_ctz(field->target)].count : field->limit;
         for (size_t row = 0; row < record->sections[section].count; row++)
             if (*(const uint64_t *)(rows + row * schema->row_size + field->offset) >= limit)
                 return false;
@@ -259,7 +269,7 @@ const char *reader_decode(struct reader *reader, const char *bytes, size_t size,
         }
     }
     for (int section = 0; section < SECTION_COUNT; section++)
-        if (!references_hold(record, section))
+        if (!numbers_are_in_range(record, section))
             return damaged;
     problem = check_regions(reader, record);
     return problem ? problem : check_frames(reader, record);

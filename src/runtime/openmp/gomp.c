@@ -40,14 +40,10 @@ void *gomp_find(struct gomp_function *function, uintptr_t caller)
 
 typedef void outlined(void *);
 
-/* What each member of a team gets in place of the program's data. */
+/* A construct's execution, on the stack of the thread that starts it. */
 struct launch {
-    void *first_word; /* GOMP_parallel_reductions reads it */
-    outlined *function;
-    void *data;
-    struct team team;
     struct thread *master;
-    int (*team_size)(void);
+    struct team team;
 };
 
 int omp_get_num_threads(void);
@@ -55,35 +51,40 @@ int omp_get_max_threads(void);
 
 static void run_member(void *argument)
 {
-    const struct launch *launch = argument;
+    const struct briefing *briefing = argument;
     struct thread *thread = thread_if_attached();
     if (thread) {
-        thread->openmp.outlined = (uintptr_t)launch->function;
-        openmp_member_begins(thread, launch->team.construct,
-                             thread == launch->master ? (unsigned)launch->team_size() : 0);
+        thread->openmp.outlined = (uintptr_t)briefing->function;
+        openmp_member_begins(thread, briefing->construct,
+                             thread == briefing->master ? (unsigned)briefing->team_size() : 0);
     }
-    launch->function(launch->data);
+    briefing->function(briefing->data);
     if (thread)
         openmp_set_working(thread, false);
 }
 
 /* Redirects the function and its data, if the construct is to be measured. */
-static void begin_launch(struct launch *launch, outlined **function, void **data)
+static struct launch begin_launch(outlined **function, void **data, void *first_word)
 {
-    *launch = (struct launch){NULL, *function, *data, .master = thread_if_attached()};
-    if (!launch->master)
-        return;
-    launch->team_size = GOMP_NEXT(omp_get_num_threads, *function);
+    struct launch launch = {thread_if_attached()};
     /* The first call into libomp starts it, and with it OMPT. */
-    if (UNLIKELY(!launch->master->openmp.constructs))
+    if (launch.master && UNLIKELY(!launch.master->openmp.constructs))
         GOMP_NEXT(omp_get_max_threads, *function)();
-    if (PEEK(openmp_has_ompt))
-        return;
-    launch->team = openmp_fork(launch->master, (uintptr_t)*function, ADDRESS_EXACT);
-    if (launch->team.construct) {
-        *function = run_member;
-        *data = launch;
-    }
+    if (!launch.master || PEEK(openmp_has_ompt))
+        return launch;
+    launch.team = openmp_fork(launch.master, (uintptr_t)*function, ADDRESS_EXACT);
+    if (!launch.team.construct)
+        return launch;
+    /* Left unwritten, it stays in the members' caches. */
+    struct briefing *briefing = &launch.team.construct->briefing;
+    if (briefing->function != *function || briefing->data != *data ||
+        briefing->first_word != first_word)
+        *briefing = (struct briefing){first_word,    *function,
+                                      *data,         launch.team.construct,
+                                      launch.master, GOMP_NEXT(omp_get_num_threads, *function)};
+    *function = run_member;
+    *data = briefing;
+    return launch;
 }
 
 #define UNPARENTHESISED(...) __VA_ARGS__
@@ -93,8 +94,7 @@ static void begin_launch(struct launch *launch, outlined **function, void **data
     void name(outlined *function, void *data, UNPARENTHESISED parameters)           \
     {                                                                               \
         __typeof__(&(name)) next = GOMP_NEXT(name, function);                       \
-        struct launch launch;                                                       \
-        begin_launch(&launch, &function, &data);                                    \
+        struct launch launch = begin_launch(&function, &data, NULL);                \
         next(function, data, UNPARENTHESISED arguments);                            \
         openmp_join(launch.master, &launch.team);                                   \
     }
@@ -124,9 +124,7 @@ EXPORTED unsigned GOMP_parallel_reductions(outlined *function, void *data, unsig
 unsigned GOMP_parallel_reductions(outlined *function, void *data, unsigned size, unsigned flags)
 {
     __typeof__(&GOMP_parallel_reductions) next = GOMP_NEXT(GOMP_parallel_reductions, function);
-    struct launch launch;
-    begin_launch(&launch, &function, &data);
-    launch.first_word = *(void **)launch.data;
+    struct launch launch = begin_launch(&function, &data, *(void **)data);
     unsigned members = next(function, data, size, flags);
     openmp_join(launch.master, &launch.team);
     return members;

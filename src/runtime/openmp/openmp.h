@@ -10,6 +10,16 @@ struct part;
 
 enum { WORK_LANES = 64 };
 
+/* What libgomp's members get in place of the program's data. */
+struct briefing {
+    _Alignas(64) void *first_word; /* GOMP_parallel_reductions reads it */
+    void (*function)(void *data);
+    void *data;
+    struct construct *construct;
+    struct thread *master;
+    int (*team_size)(void);
+};
+
 /* One place in the source, within one region of the thread that starts it. */
 struct construct {
     struct construct *next;
@@ -17,6 +27,7 @@ struct construct {
     struct code_address address;
     uint64_t calls, ticks, team_ticks, mpi_ticks, largest_team;
     uint64_t open_since, open_team; /* for the snapshot */
+    struct briefing briefing;
     struct {
         _Alignas(64) uint64_t ticks;
     } work[WORK_LANES]; /* so that members share no cache line */

@@ -15,7 +15,7 @@ enum {
     FIRST_PERIOD_NS = 25000,
     FAST_START_NS = 8000000, /* of CPU time at the first period */
     WIDENING = 150,          /* afterwards the period is this fraction of the CPU time so far */
-    STEADY_PERIOD_NS = 4000000,
+    STEADY_PERIOD_NS = 8000000,
     SLOW_WIDENING = 10000,
     JITTER_FROM_NS = 500000,
     CYCLES_PER_NS = 3,
@@ -95,7 +95,7 @@ static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_
     if (thread->call_frame)
         mpi_ticks += difference(clock_now(), thread->call_start);
     bool unsampled = sampler->blocked ||
-                     (ns > 8 * (uint64_t)STEADY_PERIOD_NS && !source_is_alive(&sampler->source));
+                     (ns > 4 * (uint64_t)STEADY_PERIOD_NS && !source_is_alive(&sampler->source));
     bool in_mpi = !unsampled && thread->call_site && clock_sum_to_ns(mpi_ticks) > ns / 2 &&
                   2 * mpi_ticks > clock_now() - sampler->collected_at;
     if (!in_mpi || !node || !thread->call_frame)

@@ -2,30 +2,11 @@
 #include <math.h>
 
 #include "reports/render/terminal.h"
-#include "reports/views/view.h"
-
-enum { SUMMARY, WAITS, IMBALANCE, HOTSPOTS, EFFORT, SIZES, OPENMP, LOCKS, PLACEMENT };
+#include "reports/views/findings/finder.h"
 
 /* Of the run; anything less is noise, or not worth a user's time. */
 #define WORTH_A_SHARE 0.05
 #define WORTH_SECONDS 0.005
-
-struct finder {
-    struct sheet *sheet;
-    double span, ranks;
-    double imbalance; /* what even work would save */
-};
-
-static const struct table *part(const struct finder *finder, int which)
-{
-    return finder->sheet->parts[which];
-}
-
-static double first_number(const struct finder *finder, int which, const char *column)
-{
-    const struct table *table = part(finder, which);
-    return table->rows.count ? table_number(table, table->rows.rows, column) : 0;
-}
 
 static bool is_worthwhile(const struct finder *finder, double saving)
 {
@@ -51,114 +32,35 @@ static const char *place_of(const struct table *table, const struct row *row)
     return location && !strstr(location, "+0x") ? location : table_text(table, row, "caller");
 }
 
-/* The deepest region that holds most of the rank's excess. */
-static const char *explain_by_region(const struct finder *finder, double rank)
+static const char *describe_wait(const struct finder *finder, double slowest)
 {
-    const struct table *table = part(finder, IMBALANCE);
-    const char *best = NULL;
-    for (size_t i = 1; i < table->rows.count; i++) {
-        const struct row *row = &table->rows.rows[i];
-        const char *path = table_text(table, row, "region");
-        if (table_number(table, row, "slowest_rank") == rank &&
-            table_number(table, row, "lost_mean_s") > finder->imbalance / 2 &&
-            (!best || starts_with(path, best)))
-            best = path;
-    }
-    return best;
-}
-
-/* The user can change the code that calls these, but not the libraries themselves. */
-static bool is_users_code(const char *function, const char *module)
-{
-    static const char *const system[] = {"libc.",        "libm.",       "libstdc++.",
-                                         "libgfortran.", "libpthread.", "libgomp.",
-                                         "libomp.",      "ld-",         "linux-vdso"};
-    for (size_t i = 0; module && i < COUNT_OF(system); i++)
-        if (starts_with(module, system[i]))
-            return false;
-    return module || strcmp(function, KERNEL_LABEL) == 0;
-}
-
-/* The innermost function that, with its callees, holds most of the rank's excess; failing that, the
- * one that holds most of it. */
-static const char *find_costly_function(const struct finder *finder, double rank, double *excess)
-{
-    const struct table *table = part(finder, HOTSPOTS);
-    const char *function = NULL;
-    double best = 0;
-    FOR_ROWS (row, table->rows) {
-        const char *name = table_text(table, row, "function");
-        double most = table_number(table, row, "total_max_s"),
-               more = most - table_number(table, row, "total_mean_s");
-        double score = more > finder->imbalance / 2 ? finder->imbalance + 1 / most : more;
-        if (more > finder->imbalance / 5 && score > best &&
-            table_number(table, row, "total_slowest_rank") == rank &&
-            is_users_code(name, table_text(table, row, "module"))) {
-            function = name;
-            best = score;
-            *excess = more;
-        }
-    }
-    return function;
-}
-
-static const char *explain_by_code(const struct finder *finder, double rank)
-{
-    const struct table *summary = part(finder, SUMMARY);
-    const char *program = table_text(summary, summary->rows.rows, "slowest_program"),
-               *region = explain_by_region(finder, rank);
-    const char *who = intern_format(program ? "Rank %.0f (%s)" : "Rank %.0f", rank, program);
-    double excess = finder->imbalance;
-    const char *function = find_costly_function(finder, rank, &excess);
-    const char *more = format_duration(excess * finder->ranks / (finder->ranks - 1));
-    if (function)
-        return intern_format("%s spends %s more in %s%s.", who, more, function,
-                             region ? intern_format(" (region %s)", region) : "");
-    return intern_format("%s works %s longer than the others%s%s.", who, more,
-                         region ? ", in region " : "", region ? region : "");
-}
-
-static const char *explain_by_counters(const struct finder *finder, double rank)
-{
-    double off_core = first_number(finder, EFFORT, "off_core_max_s") -
-                      first_number(finder, EFFORT, "off_core_mean_s");
-    if (first_number(finder, EFFORT, "off_core_rank") == rank && off_core > finder->imbalance / 2)
-        return intern_format(" It is off its core for %s: asleep, in I/O, or sharing the core.",
-                             format_duration(first_number(finder, EFFORT, "off_core_max_s")));
-    double mean = first_number(finder, EFFORT, "instructions_mean");
-    if (!mean)
+    const struct table *waits = part(finder, WAITS);
+    const struct row *row = waits->rows.rows;
+    double wait = first_number(finder, WAITS, "wait_s");
+    if (wait / finder->ranks < finder->imbalance / 5)
         return "";
-    double more_work = first_number(finder, EFFORT, "instructions_max") / mean - 1;
-    if (first_number(finder, EFFORT, "instructions_rank") == rank &&
-        more_work > finder->imbalance / first_number(finder, SUMMARY, "useful_mean_s") / 2)
-        return intern_format(" It has more work: %.0f%% more instructions than the mean.",
-                             100 * more_work);
-    return " It runs no more instructions than the others, only more slowly: look at its host and "
-           "its memory.";
+    const char *where =
+        intern_format("in %s at %s", table_text(waits, row, "function"), place_of(waits, row));
+    if (table_number(waits, row, "late_rank") != slowest ||
+        table_number(waits, row, "late_share") < 0.25 ||
+        table_number(waits, row, "waiting_rank") == slowest)
+        return intern_format("Ranks wait %s on average for busier ones, %s. ",
+                             format_duration(wait / finder->ranks), where);
+    return intern_format("Rank %.0f waits %s for rank %.0f, %s. ",
+                         table_number(waits, row, "waiting_rank"),
+                         format_duration(table_number(waits, row, "time_max_s") * wait /
+                                         table_number(waits, row, "time_s")),
+                         slowest, where);
 }
 
 static void find_imbalance(const struct finder *finder)
 {
     if (finder->ranks < 2 || !is_worthwhile(finder, finder->imbalance))
         return;
-    const struct table *waits = part(finder, WAITS);
     double slowest = first_number(finder, SUMMARY, "slowest_rank");
-    const char *waiting = "";
-    for (size_t i = 0; i < waits->rows.count && !*waiting; i++) {
-        const struct row *row = &waits->rows.rows[i];
-        double wait = table_number(waits, row, "wait_s");
-        if (wait < finder->imbalance / 5 || table_number(waits, row, "late_rank") != slowest ||
-            table_number(waits, row, "waiting_rank") == slowest)
-            continue;
-        waiting = intern_format("Rank %.0f waits %s for rank %.0f, in %s at %s. ",
-                                table_number(waits, row, "waiting_rank"),
-                                format_duration(table_number(waits, row, "time_max_s") * wait /
-                                                table_number(waits, row, "time_s")),
-                                slowest, table_text(waits, row, "function"), place_of(waits, row));
-    }
     add_finding(finder, "imbalance", finder->imbalance,
-                intern_format("%s%s%s", waiting, explain_by_code(finder, slowest),
-                              explain_by_counters(finder, slowest)),
+                intern_format("%s%s", describe_wait(finder, slowest),
+                              explain_slowest_rank(finder, (uint64_t)slowest)),
                 "Even work");
 }
 
