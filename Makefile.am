@@ -8,10 +8,11 @@ noinst_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md dev
+EXTRA_DIST = LICENSE dev
 
 include pmpi/local.mk
 include src/local.mk
 include reports/local.mk
 include examples/local.mk
+include share/local.mk
 include tests/local.mk

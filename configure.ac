@@ -10,6 +10,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CPP
 AC_PROG_AWK
+: ${AR_FLAGS=cr} ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT([disable-static])
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -22,6 +24,7 @@ AC_SUBST([WARNINGS])
 
 HPCPROF_MPI
 HPCPROF_LIBRARY([zstd], [ZSTD], [zstd.h], [-lzstd], [ZSTD_compress2], [required])
+HPCPROF_PRIVATE_ZSTD
 HPCPROF_LIBRARY([jansson], [JANSSON], [jansson.h], [-ljansson], [json_dumpf], [required])
 HPCPROF_LIBRARY([elfutils], [ELFUTILS], [elfutils/libdwfl.h], [-ldw -lelf], [dwarf_get_units], [required])
 HPCPROF_LIBRARY([libiberty], [LIBIBERTY], [libiberty/hashtab.h], [-liberty], [htab_create], [required])
@@ -30,6 +33,8 @@ HPCPROF_LIBRARY_FILE([papi], [PAPI], [libpapi.so])
 HPCPROF_LIBRARY([hwloc], [HWLOC], [hwloc.h], [-lhwloc], [hwloc_topology_set_components], [optional])
 HPCPROF_LIBRARY([otf2], [OTF2], [otf2/otf2.h], [-lotf2], [OTF2_Archive_Open], [optional])
 HPCPROF_LIBRARY([cmocka], [CMOCKA], [cmocka.h], [-lcmocka], [_cmocka_run_group_tests], [optional])
+
+AC_ARG_WITH([libunwind], [AS_HELP_STRING([--with-libunwind], [ignored: hpcprof has its own unwinder])])
 
 AC_ARG_VAR([FC], [the Fortran compiler for the hpcprof module])
 AC_CHECK_PROGS([FC], [gfortran])
@@ -48,6 +53,7 @@ hpcprof $PACKAGE_VERSION
   PAPI counters    $hpcprof_found_papi
   hwloc placement  $hpcprof_found_hwloc
   OTF2 export      $hpcprof_found_otf2
+  private zstd     $PRIVATE_ZSTD
   Fortran module   ${FC:-source only}
   unit tests       $hpcprof_found_cmocka
 "])

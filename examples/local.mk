@@ -8,4 +8,4 @@ examples_tasks_SOURCES = examples/tasks.c
 examples_tasks_CPPFLAGS = $(itt_cppflags)
 examples_tasks_LDADD = libhpcprof-itt.a
 
-EXTRA_DIST += examples/ring.f90 examples/ring.py examples/uneven.lammps
+EXTRA_DIST += examples/CMakeLists.txt examples/ring.f90 examples/ring.py examples/uneven.lammps

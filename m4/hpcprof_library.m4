@@ -48,3 +48,19 @@ AS_IF([test $hpcprof_found_$1 = yes], [
     hpcprof_found_$1=`cd "$hpcprof_folder" && pwd -P`/$hpcprof_soname
     AC_DEFINE_UNQUOTED([$2_LIBRARY], ["$hpcprof_found_$1"], [The $1 library to open at run time.])])
 ])
+
+# HPCPROF_PRIVATE_ZSTD
+#
+# A library that the preload needs would be loaded before, and instead of, the program's own copy.
+# Sets PRELOAD_ZSTD_LIBS to the static zstd if that can go into a shared object.
+AC_DEFUN([HPCPROF_PRIVATE_ZSTD], [
+AC_MSG_CHECKING([for a static zstd])
+PRELOAD_ZSTD_LIBS=`echo "$ZSTD_LIBS" | sed 's/-Wl,-rpath,@<:@^ @:>@*//; s/-lzstd$/-Wl,-l:libzstd.a,--exclude-libs,libzstd.a/'`
+hpcprof_saved_cppflags=$CPPFLAGS hpcprof_saved_libs=$LIBS
+CPPFLAGS="$CPPFLAGS $ZSTD_CPPFLAGS -fPIC" LIBS="-shared $PRELOAD_ZSTD_LIBS $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <zstd.h>]], [[return ZSTD_compress2(0, 0, 0, 0, 0) > 0;]])],
+    [PRIVATE_ZSTD=yes], [PRIVATE_ZSTD=no PRELOAD_ZSTD_LIBS=$ZSTD_LIBS])
+CPPFLAGS=$hpcprof_saved_cppflags LIBS=$hpcprof_saved_libs
+AC_MSG_RESULT([$PRIVATE_ZSTD])
+AC_SUBST([PRELOAD_ZSTD_LIBS]) AC_SUBST([PRIVATE_ZSTD])
+])

@@ -191,9 +191,10 @@ libruntime_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)
 nodist_libruntime_la_SOURCES = pmpi/wrappers.c
 libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 
-# Lazy binding would run the loader inside signal handlers.
-runtime_ldflags = -module -avoid-version -Wl,-z,now -Wl,-z,nodelete -Wl,-z,defs
-runtime_libs = libruntime.la libformat.la libcommon.la $(ZSTD_LIBS)
+# Lazy binding would run the loader inside signal handlers. A shared libgcc would displace the
+# program's own.
+runtime_ldflags = -module -avoid-version -Wl,-z,now -Wl,-z,nodelete -Wl,-z,defs -Wc,-static-libgcc
+runtime_libs = libruntime.la libformat.la libcommon.la $(PRELOAD_ZSTD_LIBS)
 
 pkglib_LTLIBRARIES = libhpcprof.la libhpcprof-threading.la
 libhpcprof_la_SOURCES =

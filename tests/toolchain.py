@@ -9,8 +9,9 @@ BUILD = Path(os.environ["HPCPROF_BUILD"]).resolve()
 PREFIX = Path(os.environ["HPCPROF_PREFIX"]).resolve()
 CONFIG = json.loads((BUILD / "tests/build.json").read_text())
 SOURCE = Path(CONFIG["source"]).resolve()
-HPCPROF = PREFIX / "bin/hpcprof"
-HPCREPORT = PREFIX / "bin/hpcreport"
+(HPCPROF,) = PREFIX.glob("bin/*hpcprof")  # with --program-prefix too
+(HPCREPORT,) = PREFIX.glob("bin/*hpcreport")
+CLONE_RANKS = BUILD / "tests/bench/clone-ranks"
 
 # Ranks talk through shared memory and loopback only, and may outnumber the cores.
 os.environ.update(

@@ -5,11 +5,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "src/common/job.h"
 #include "src/common/text.h"
 
+/* mpirun gives its processes a terminal even when its own output goes to a batch job's log. */
 bool is_terminal(FILE *stream)
 {
-    return isatty(fileno(stream));
+    struct job job;
+    job_identify(&job);
+    return isatty(fileno(stream)) && job.size < 2;
 }
 
 size_t terminal_width(FILE *stream)

@@ -224,7 +224,7 @@ static void learn_names(struct walker *walker, size_t thread)
 static void walk_thread(struct walker *walker, const struct thread_row *thread)
 {
     struct entry *chunk = run_find_extra(walker->run, ENTRY_CHUNK, walker->process->identity);
-    const struct entry *end = walker->run->extras.rows + walker->run->extras.count;
+    const struct entry *end = chunk ? walker->run->extras.rows + walker->run->extras.count : NULL;
     bool is_open = thread->is_main;
     const char *name = *thread->name     ? intern(thread->name)
                        : thread->is_main ? "main thread"

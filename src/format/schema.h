@@ -62,4 +62,12 @@ static inline uint32_t block_header_check(const void *header)
     return (uint32_t)hash_bytes(HASH_SEED, header, TAG_BYTES + sizeof(uint32_t));
 }
 
+/* `block_size` includes the header. */
+static inline void block_header_fill(char *header, const char *tag, uint64_t block_size)
+{
+    memcpy(header, tag, TAG_BYTES);
+    store_u32(header + TAG_BYTES, (uint32_t)(block_size - BLOCK_HEADER_BYTES));
+    store_u32(header + TAG_BYTES + sizeof(uint32_t), block_header_check(header));
+}
+
 #endif

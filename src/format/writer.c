@@ -59,25 +59,18 @@ static size_t begin_block(struct buffer *out)
     return start;
 }
 
-static void fill_header(char *header, const char *tag, uint64_t block_size)
-{
-    memcpy(header, tag, TAG_BYTES);
-    store_u32(header + TAG_BYTES, (uint32_t)(block_size - BLOCK_HEADER_BYTES));
-    store_u32(header + TAG_BYTES + sizeof(uint32_t), block_header_check(header));
-}
-
 static void end_block(struct buffer *out, size_t start, const char *tag)
 {
     out->failed |= out->size - start > LIMIT_RECORD_BYTES;
     if (!out->failed)
-        fill_header(out->data + start, tag, out->size - start);
+        block_header_fill(out->data + start, tag, out->size - start);
 }
 
 void writer_add_gap(struct buffer *out, uint64_t size)
 {
     char headers[2 * BLOCK_HEADER_BYTES];
-    fill_header(headers, RECORD_TAG, size);
-    fill_header(headers + BLOCK_HEADER_BYTES, "SKIP", size - BLOCK_HEADER_BYTES);
+    block_header_fill(headers, RECORD_TAG, size);
+    block_header_fill(headers + BLOCK_HEADER_BYTES, "SKIP", size - BLOCK_HEADER_BYTES);
     buffer_append(out, headers, sizeof headers);
 }
 

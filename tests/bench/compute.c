@@ -1,5 +1,5 @@
-/* Computes for the seconds given, watching the clock. A gap between two looks is an interruption:
- * prints their number and their sum, which hpcprof's samples add to. */
+/* Computes for the seconds given, watching the clock. A gap between two looks is an interruption,
+ * and no work: prints their number and their sum, which hpcprof's samples add to. */
 #include <stdlib.h>
 
 #include "batch.h"
@@ -15,6 +15,7 @@ int main(int argc, char **argv)
         if (now - last > SHORTEST_GAP_NS && now - last < LONGEST_GAP_NS) {
             gaps++;
             lost_ns += now - last;
+            end += now - last;
         }
         last = now;
     }

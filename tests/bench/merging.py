@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from toolchain import BUILD, CONFIG, HPCPROF, HPCREPORT
+from toolchain import CLONE_RANKS, CONFIG, HPCPROF, HPCREPORT
 from verdicts import timed, verdict
 from workloads import lammps
 
@@ -30,7 +30,7 @@ def merge(work, folder):
 def run(work, peers):
     timed(work, CONFIG["mpirun"], "-n", 2, HPCPROF, "--name", "real", *lammps(600))
     for ranks in (SMALL, LARGE):
-        timed(work, BUILD / "tests/bench/clone-ranks", "results/real", ranks, ranks)
+        timed(work, CLONE_RANKS, "results/real", ranks, ranks)
     os.sync()
     cat = fastest(work, "sh", "-c", f"cat {SMALL}/ranks-*/*.hpcprof > copy")
     small, _ = min(merge(work, str(SMALL)) for _ in range(3))

@@ -114,5 +114,5 @@ def test_a_static_program_runs_and_is_told(job, build):
 
 def test_the_installed_tree_can_move(job):
     moved = shutil.copytree(PREFIX, job.folder / "some where")
-    job.run(moved / "bin/hpcprof", BUILD / "examples/tasks")
+    job.run(moved / "bin" / HPCPROF.name, BUILD / "examples/tasks")
     assert job.view("regions").one(region="task")["calls"] == 4

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import close_to
-from papi_support import papi_counts, preset_file
+from papi_support import PAPI_FLAGS, papi_counts, preset_file
 from toolchain import CONFIG, HPCPROF, OPEN_MPI
 
 # Each preset becomes a multiple of the page faults, which real PAPI counts without a PMU.
@@ -111,5 +111,14 @@ def test_check(job, build):
     report = job.profile("--check", ranks=2).out
     assert report.count("hardware counters") == 1 and not job.results.exists()
     denied = job.run(build("deny_perf.c", compiler=CONFIG["cc"]), HPCPROF, "--check").out
-    assert "perf_event_paranoid" in denied
+    assert "perf_event_paranoid" in denied or "denies perf_event_open" in denied
     job.profile("--check", "--collect", "nonsense", status=2)
+
+
+def test_a_program_that_uses_papi_itself(job, build):
+    event = next(filter(papi_counts, ("PAPI_TOT_INS", "perf::PAGE-FAULTS")), None)
+    if not event:
+        pytest.skip("this PAPI cannot count the kernel's software events here")
+    job.profile("--events", event, build("own_papi.c", *PAPI_FLAGS, compiler=CONFIG["cc"]), event)
+    counters = job.view("counters")
+    assert counters.one(event=event)["value"] is None and counters.says("PAPI itself")

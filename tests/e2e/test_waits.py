@@ -3,7 +3,7 @@
 import pytest
 
 from harness import close_to
-from toolchain import HPCPROF, OPEN_MPI
+from toolchain import CLONE_RANKS, HPCPROF, OPEN_MPI
 
 PAIRS = ["fixed", "rare_stall", "paused", "nonblocking", "late_root", "late_for_root",
          "late_sender", "any_source", "late_receiver"]
@@ -55,6 +55,8 @@ def test_a_balanced_run_gets_no_findings(job, waits):
         ran = job.profile(waits, "balanced", ranks=2)
         if ran.truth("wait", 0) + ran.truth("wait", 1) < 0.02:
             assert not job.view("findings").rows
+            job.run(CLONE_RANKS, job.results, 16384, "clones")
+            assert not job.view("findings", path="clones").rows
             return
     pytest.skip("the machine is too busy for a balanced run")
 

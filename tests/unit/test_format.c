@@ -103,13 +103,6 @@ static void damage_is_noticed_or_harmless(void **state)
     free_rows(&written);
 }
 
-static void put_header(char *header, const char *tag, size_t size)
-{
-    memcpy(header, tag, TAG_BYTES);
-    store_u32(header + TAG_BYTES, (uint32_t)size);
-    store_u32(header + TAG_BYTES + 4, block_header_check(header));
-}
-
 /* Decodes a record of one section that was put together by hand. */
 static const char *decode_table(struct reader *reader, const char *tag, const char *table,
                                 size_t size, struct record *record)
@@ -117,8 +110,8 @@ static const char *decode_table(struct reader *reader, const char *tag, const ch
     static char bytes[1 << 16];
     size_t packed = ZSTD_compress(bytes + 2 * BLOCK_HEADER_BYTES, sizeof bytes / 2, table, size, 1);
     assert_false(ZSTD_isError(packed));
-    put_header(bytes, RECORD_TAG, packed + BLOCK_HEADER_BYTES);
-    put_header(bytes + BLOCK_HEADER_BYTES, tag, packed);
+    block_header_fill(bytes, RECORD_TAG, packed + 2 * BLOCK_HEADER_BYTES);
+    block_header_fill(bytes + BLOCK_HEADER_BYTES, tag, packed + BLOCK_HEADER_BYTES);
     return reader_decode(reader, bytes, sizeof bytes, ALL_SECTIONS, record);
 }
 

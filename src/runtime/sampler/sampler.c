@@ -12,19 +12,20 @@
 #include "src/runtime/signals.h"
 
 enum {
-    FIRST_PERIOD_NS = 25000,
+    FIRST_PERIOD_NS = 20000,
     FAST_START_NS = 8000000, /* of CPU time at the first period */
     WIDENING = 150,          /* afterwards the period is this fraction of the CPU time so far */
     STEADY_PERIOD_NS = 8000000,
     SLOW_WIDENING = 10000,
     JITTER_FROM_NS = 500000,
+    JITTER_EVERY = 4, /* samples; setting a period costs half as much as a sample */
     CYCLES_PER_NS = 3,
 };
 
 struct sampler {
     struct source source;
     bool blocked, dormant;
-    uint64_t quiet_signals;
+    uint64_t signals, quiet_signals;
     /* At the last sample or settlement. */
     uint64_t cpu_ns, word, collected_at, mpi_ticks, user_ns, system_ns;
     uint64_t random;
@@ -37,6 +38,8 @@ static struct perf_event event;
 static uint64_t shortest_ns, fixed_ns;
 static uint64_t sampled_ns, dropped;
 static bool span_ended;
+
+static uint64_t delivery_ns; /* the most that a sample's own interrupt should take */
 
 static uint64_t wanted_period_ns(void)
 {
@@ -59,11 +62,12 @@ static uint64_t to_period(uint64_t ns)
 static void adapt_period(struct sampler *sampler, uint64_t handler_ns)
 {
     uint64_t ns = wanted_period_ns(), period = to_period(ns);
-    if (!fixed_ns && ns >= JITTER_FROM_NS)
+    bool jitters = !fixed_ns && ns >= JITTER_FROM_NS;
+    if (jitters && sampler->signals++ % JITTER_EVERY == 0)
         source_set_period(&sampler->source,
                           to_period(ns * 3 / 4 + next_random(&sampler->random) % (ns / 2)));
-    else if (period >= sampler->source.period * 5 / 4 || period < sampler->source.period ||
-             handler_ns > ns / 2)
+    else if (handler_ns > ns / 2 || (!jitters && (period >= sampler->source.period * 5 / 4 ||
+                                                  period < sampler->source.period)))
         source_set_period(&sampler->source, period);
 }
 
@@ -111,7 +115,17 @@ static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_
 /* The sample's own time, and the time before it that belongs to the kernel. */
 struct shares {
     uint64_t own_ns, kernel_ns;
+    uint64_t delivery_ns; /* of own_ns */
 };
+
+/* Periods that passed without a sample were spent in the kernel, unless the sample's own delivery
+ * took them: that is part of the interrupted code's time, as it is of its region's. */
+static struct shares divide_periods(uint64_t elapsed, uint64_t period)
+{
+    uint64_t late = difference(elapsed, period), delivery = SMALLER(late, PEEK(delivery_ns));
+    return (struct shares){period + delivery, (late - delivery + period / 4) / period * period,
+                           delivery};
+}
 
 static struct shares divide_time(struct thread *thread, uint64_t cpu_ns)
 {
@@ -131,7 +145,7 @@ static struct shares divide_time(struct thread *thread, uint64_t cpu_ns)
         period /= CYCLES_PER_NS;
     if (method == SAMPLING_CYCLES && elapsed < 4 * period)
         return (struct shares){elapsed, 0};
-    return (struct shares){period, difference((elapsed + period / 4) / period, 1) * period};
+    return divide_periods(elapsed, period);
 }
 
 static void take_sample(struct thread *thread, const ucontext_t *context)
@@ -155,7 +169,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
         sampler->collected_at = LARGER(sampler->collected_at, thread->region->opened_at);
     charge_unseen(thread, shares.kernel_ns, node);
     if (!clock_stands())
-        ATOMIC_ADD(sampled_ns, shares.own_ns + shares.kernel_ns);
+        ATOMIC_ADD(sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
 
     uint64_t handler_ns = clock_to_ns(clock_wall() - started);
     adapt_period(sampler, handler_ns);
@@ -333,6 +347,8 @@ void sampler_attach(struct thread *thread)
     PUBLISH(thread->sampler, sampler);
     mark_now(thread);
     source_switch(&sampler->source, !sampler->blocked);
+    if (thread->number == 0 && method == SAMPLING_CLOCK)
+        POKE(delivery_ns, source_delivery_ns(&sampler->source));
 }
 
 void sampler_detach(struct thread *thread)

@@ -65,6 +65,21 @@ void source_set_period(struct source *source, uint64_t period)
         source->period = period;
 }
 
+/* An interrupt costs a few times what arming its timer does: microseconds on hardware, but more
+ * than the first period under a hypervisor. */
+uint64_t source_delivery_ns(struct source *source)
+{
+    enum { TRIES = 3, ARMINGS_PER_SAMPLE = 4, MOST_NS = 100000 };
+    uint64_t least = MOST_NS;
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t start = read_clock_ns(CLOCK_MONOTONIC);
+        source_set_period(source, source->period);
+        uint64_t taken = read_clock_ns(CLOCK_MONOTONIC) - start;
+        least = SMALLER(least, ARMINGS_PER_SAMPLE * taken);
+    }
+    return least;
+}
+
 void source_close(struct source *source)
 {
     if (source->kind == SOURCE_TIMER)

@@ -30,6 +30,9 @@ void source_set_period(struct source *source, uint64_t period);
 /* False once the program has closed the descriptor. */
 bool source_is_alive(const struct source *source);
 
+/* How late a running source's sample may come through no doing of the program's. */
+uint64_t source_delivery_ns(struct source *source);
+
 void source_close(struct source *source);
 
 bool source_sent(const siginfo_t *signal_info);

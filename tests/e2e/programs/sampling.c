@@ -18,10 +18,12 @@ WORKER(ten)
 static void split(void)
 {
     double unit = strtod(arguments[2], NULL) / 10;
+    speed = arguments[3] ? strtod(arguments[3], NULL) : 0;
     double times[] = {sixty(6 * unit), thirty(3 * unit), ten(unit)};
     truth("sixty", times[0]);
     truth("thirty", times[1]);
     truth("ten", times[2]);
+    truth("speed", rounds_done / (times[0] + times[1] + times[2]));
 }
 
 static void kernel(void)

@@ -10,17 +10,20 @@ static inline double cpu_now(void)
     return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* With a speed, in rounds a second, the work is fixed however much a profiler slows it. */
+static __thread double speed, rounds_done;
+
 /* The line number keeps the compiler from folding them into one. */
-#define WORKER(name)                                            \
-    __attribute__((noinline)) double name(double seconds);      \
-    double name(double seconds)                                 \
-    {                                                           \
-        double start = cpu_now(), end;                          \
-        do                                                      \
-            for (volatile int i = 0; i < 20000 + __LINE__; i++) \
-                continue;                                       \
-        while ((end = cpu_now()) < start + seconds);            \
-        return end - start;                                     \
+#define WORKER(name)                                                                   \
+    __attribute__((noinline)) double name(double seconds);                             \
+    double name(double seconds)                                                        \
+    {                                                                                  \
+        double start = cpu_now(), last_round = rounds_done + speed * seconds;          \
+        do                                                                             \
+            for (volatile int i = 0; i < 20000 + __LINE__; i++)                        \
+                continue;                                                              \
+        while (++rounds_done < last_round || (!speed && cpu_now() < start + seconds)); \
+        return cpu_now() - start;                                                      \
     }
 
 #endif
