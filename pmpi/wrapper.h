@@ -14,7 +14,7 @@
  * 32-bit handles of another. */
 typedef uintptr_t word;
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations, and lists of arguments */
 #define TYPED(declaration, name, value) \
     __attribute__((unused)) declaration = (__typeof__(name))(value)
 
@@ -48,5 +48,6 @@ HOT_INLINE struct site *wrapper_site(unsigned id, uintptr_t caller, uintptr_t fr
         next arguments;                                                      \
         call_stop_and_finish(&call);                                         \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

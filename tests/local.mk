@@ -82,7 +82,7 @@ tidy/%.aarch64.o: % $(filter %.h,$(lint_files))
 	$(AM_V_at)$(MKDIR_P) $(@D) && aarch64-linux-gnu-gcc $(AM_CPPFLAGS) -idirafter /usr/include $(AM_CFLAGS) -c $< -o $@
 
 lint: $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
-	eslint --no-eslintrc -c $(srcdir)/.eslintrc.json --stdin < reports/html/page.js
+	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c $(srcdir)/.eslintrc.json --stdin < reports/html/page.js
 	cd $(srcdir) && clang-format --dry-run -Werror $(lint_files)
 	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh $(wildcard $(abs_srcdir)/.ci/run)
 	cd $(srcdir) && flake8 examples tests

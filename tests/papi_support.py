@@ -10,7 +10,6 @@ from toolchain import CONFIG, compile_program
 PAPI_FLAGS = shlex.split(f"{CONFIG['papi_cppflags']} {CONFIG['papi_libs']}")
 
 
-
 @functools.lru_cache(maxsize=None)
 def papi_counts(event):
     """The names of the CPU's PMUs if PAPI can count the event; otherwise none."""

@@ -36,11 +36,11 @@ struct timeline {
 /* Returns whether the row has grown. */
 static bool place_bar(bars *row, struct bar bar, uint64_t grain_ns)
 {
-    struct bar *last = row->count ? &row->rows[row->count - 1] : NULL;
-    if (!last || bar.end_ns - last->start_ns >= grain_ns) {
+    if (!row->count || bar.end_ns - row->rows[row->count - 1].start_ns >= grain_ns) {
         ARRAY_PUSH(*row, bar);
         return true;
     }
+    struct bar *last = &row->rows[row->count - 1];
     *last = (struct bar){last->start_ns,
                          bar.end_ns,
                          last->busy_ns + bar.busy_ns,

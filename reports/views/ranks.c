@@ -65,7 +65,7 @@ static void finish(struct sheet *sheet)
     size_t next = 0;
     FOR_FOLD (row, sheet->fold, KIND_RANK) {
         const struct key *key = &row->key;
-        bool known = !sum_of(row, MPI_UNKNOWN), has_io = sum_of(row, HAS_IO);
+        bool known = !sum_of(row, MPI_UNKNOWN), has_io = sum_of(row, HAS_IO) > 0;
         double useful = sum_of(row, COLLECTED) - sum_of(row, MPI);
         const struct fold_row *position =
             next < positions.count && positions.rows[next]->key.rank == key->rank

@@ -157,7 +157,9 @@ static struct value transfer_efficiency(const struct sheet *sheet, const struct 
 
 static const char *times(const char *deed, double count)
 {
-    return count ? intern_format(" %s %.0f time%s,", deed, count, plural((uint64_t)count)) : "";
+    return count
+               ? intern_format(" %s %.0f time%s,", deed, count, plural((uint64_t)SMALLER(count, 2)))
+               : "";
 }
 
 /* As in "MPI_Pcontrol paused 2 times, resumed 2 times", for the rank that did most. */

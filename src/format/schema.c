@@ -4,10 +4,10 @@
 
 #define TYPE_OF(name) _Generic(((struct ROW *)0)->name, uint64_t : 'n', const char * : 't')
 // clang-format off
-#define FIELD(name) {offsetof(struct ROW, name), TYPE_OF(name), 0, 0}
-#define BELOW(name, limit) {offsetof(struct ROW, name), TYPE_OF(name), limit, 0}
-#define ROW_IN(name, section) {offsetof(struct ROW, name), TYPE_OF(name), 0, SECTION_BIT(section)}
-#define SUM(name) {offsetof(struct ROW, name), TYPE_OF(name), 0, 0, true}
+#define FIELD(name) {offsetof(struct ROW, name), 0, 0, TYPE_OF(name)}
+#define BELOW(name, limit) {offsetof(struct ROW, name), limit, 0, TYPE_OF(name)}
+#define ROW_IN(name, section) {offsetof(struct ROW, name), 0, SECTION_BIT(section), TYPE_OF(name)}
+#define SUM(name) {offsetof(struct ROW, name), 0, 0, TYPE_OF(name), true}
 #define ADDRESS BELOW(address_kind, ADDRESS_EXACT + 1), ROW_IN(module, SECTION_MODULES), FIELD(offset)
 #define SCHEMA(tag, name) {tag, sizeof(struct name##_row), name##_fields, COUNT_OF(name##_fields)}
 

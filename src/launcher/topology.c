@@ -65,8 +65,7 @@ void topology_read(struct record *record)
     hwloc_topology_t topology;
     if (!load(&topology))
         return;
-    record->topology.rows = calloc((size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU),
-                                   sizeof(struct topology_row));
+    record->topology.rows = calloc(LIMIT_CPUS, sizeof(struct topology_row));
     for (hwloc_obj_t cpu = NULL;
          record->topology.rows && (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu));)
         if (cpu->os_index < LIMIT_CPUS)

@@ -24,7 +24,8 @@ bool activity_is_watched(void)
 static void advance(void)
 {
     uint64_t now = clock_now();
-    ticks_with[SMALLER(busy, BUSY_MAX)] += changed_at && !frozen ? difference(now, changed_at) : 0;
+    ticks_with[SMALLER(busy, BUSY_MAX)] +=
+        changed_at && !PEEK(frozen) ? difference(now, changed_at) : 0;
     changed_at = LARGER(now, changed_at);
 }
 

@@ -33,7 +33,10 @@ static struct edge read_edge(const struct thread *thread)
 
 void span_begin(struct thread *main_thread)
 {
-    first = read_edge(main_thread);
+    struct edge edge = read_edge(main_thread);
+    POKE(first.wall, edge.wall);
+    POKE(first.ticks.collected, edge.ticks.collected);
+    POKE(first.ticks.outside_regions, edge.ticks.outside_regions);
     counters_reset_root(main_thread);
     process_totals_reset();
     activity_restart();
@@ -59,14 +62,14 @@ void span_end(struct thread *main_thread)
 uint64_t span_elapsed(void)
 {
     uint64_t end = ACQUIRE(last.wall);
-    return difference(end ? end : clock_wall(), first.wall);
+    return difference(end ? end : clock_wall(), PEEK(first.wall));
 }
 
 struct span_ticks span_collected(const struct thread *main_thread)
 {
     struct span_ticks end = ACQUIRE(last.wall) ? last.ticks : read_edge(main_thread).ticks;
-    return (struct span_ticks){difference(end.collected, first.ticks.collected),
-                               difference(end.outside_regions, first.ticks.outside_regions)};
+    return (struct span_ticks){difference(end.collected, PEEK(first.ticks.collected)),
+                               difference(end.outside_regions, PEEK(first.ticks.outside_regions))};
 }
 
 uint64_t span_start_ns(void)

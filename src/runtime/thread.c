@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/common/text.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/keeper/keeper.h"
@@ -15,7 +16,7 @@
 #include "src/runtime/signals.h"
 
 /* Past this many, a new thread continues the tables of one that has exited. */
-enum { THREADS_KEPT_APART = 256 };
+enum { THREADS_KEPT_APART = 256, CPUS_BYTES = 120 };
 
 static struct thread unattached = {.attention = 1, .region = &region_none};
 
@@ -43,7 +44,7 @@ static void detach(void *tables)
     sampler_detach(thread);
     signals_detach(thread);
     counters_detach(thread);
-    thread->call_frame = 0;
+    POKE(thread->call_frame, 0);
     thread_current = &unattached;
     thread_leave_profiler(thread);
     PUBLISH(thread->tid, 0);
@@ -64,7 +65,7 @@ static struct thread *reuse_exited(void)
             NOTE_ONCE("Threads past the first %d share the rows of threads that had exited.",
                       THREADS_KEPT_APART);
             regions_hand_over(thread);
-            thread->ignored = false;
+            POKE(thread->ignored, false);
             return thread;
         }
     return NULL;
@@ -132,6 +133,17 @@ void thread_abandon(void)
     thread_current = &unattached;
 }
 
+/* A snapshot may still be reading the last list, so none is ever overwritten. */
+static const char *lasting_copy(const char *cpus)
+{
+    static struct arena arena;
+    static struct index *copies = &index_empty;
+    char *copy = index_find(copies, hash_text(cpus) | 1);
+    if (!copy && (copy = index_add_new(&copies, &arena, hash_text(cpus) | 1, CPUS_BYTES)))
+        text_copy(copy, CPUS_BYTES, cpus);
+    return copy;
+}
+
 void thread_note_placement(struct thread *thread)
 {
     static struct lock placing;
@@ -139,6 +151,8 @@ void thread_note_placement(struct thread *thread)
     if (!tid || !lock_try(&placing))
         return;
     POKE(thread->cpu_ns, os_events_cpu_ns_of(tid));
-    host_allowed_cpus(tid, thread->cpus, sizeof thread->cpus);
+    char cpus[CPUS_BYTES] = "";
+    if (*host_allowed_cpus(tid, cpus, sizeof cpus))
+        PUBLISH(thread->cpus, lasting_copy(cpus));
     lock_release(&placing);
 }

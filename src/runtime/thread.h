@@ -48,9 +48,8 @@ struct thread {
     uint32_t number;
     pid_t tid; /* 0 once it has exited */
     bool ignored;
-    const char *name;
+    const char *name, *cpus;
     uint64_t cpu_ns;
-    char cpus[120];
 };
 
 /* Never NULL: until a thread is attached it points to a stand-in that fails every fast path. */

@@ -16,7 +16,7 @@ def transfer(job, build):
 
 
 def check(table, expected, ranks=RANKS):
-    """`expected` maps a function to (calls, ints sent, ints received), or a function of the rank."""
+    """`expected` maps a function to (calls, ints sent, ints received), or to f(rank) for that."""
     for rank in ranks:
         for name, figures in expected.items():
             calls, sent, received = figures(rank) if callable(figures) else figures

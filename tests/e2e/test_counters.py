@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from harness import close_to
-from papi_support import PAPI_FLAGS,  papi_counts
+from papi_support import PAPI_FLAGS, papi_counts
 from toolchain import CONFIG
 
 needs_papi = pytest.mark.skipif(not PAPI_FLAGS, reason="built without PAPI")
@@ -23,7 +23,8 @@ def with_sde(build, job):
         pytest.skip("built without PAPI")
     program = build("counting.c", "-DWITH_SDE", *shlex.split(" ".join(PAPI_FLAGS).replace(
         "-lpapi", "-lsde")), compiler=CONFIG["cc"])
-    if "no sde component" in job.profile("-r", "probe", "--events", WIDGETS, program, "planted").err:
+    probe = job.profile("-r", "probe", "--events", WIDGETS, program, "planted")
+    if "no sde component" in probe.err:
         pytest.skip("this PAPI has no sde component")
     return program
 
@@ -58,7 +59,8 @@ def test_an_event_that_is_never_registered_is_not_zero(job, with_sde):
 def test_events_of_the_operating_system(job, counting):
     ran = job.profile(counting, "from_the_system")
     counters = job.view("counters")
-    assert counters.one(region="faults", event="page-faults")["value"] == pytest.approx(3000, abs=30)
+    assert counters.one(region="faults", event="page-faults")["value"] == pytest.approx(
+        3000, abs=30)
     assert counters.one(region="busy", event="cpu-time")["value"] == close_to(ran.truth("busy"))
     assert counters.one(region="asleep", event="cpu-time")["value"] < 0.02
     assert 50 <= counters.one(region="asleep", event="context-switches")["value"] < 100
@@ -93,7 +95,8 @@ def test_instructions_are_counted_by_default(job, counting):
 
 @needs_papi
 def test_an_unknown_event_is_refused_with_the_nearest_names(job):
-    ran = job.profile("--events", "PAPI_TOT_INS,PAPI_TOT_CYX", "touch", "started", ranks=3, status=2)
+    ran = job.profile("--events", "PAPI_TOT_INS,PAPI_TOT_CYX", "touch", "started", ranks=3,
+                      status=2)
     assert len(ran.messages) == 1 and "PAPI_TOT_CYC" in ran.messages[0]
     assert not (job.folder / "started").exists() and not job.results.exists()
 

@@ -32,8 +32,8 @@ def test_the_man_page_has_every_option_and_command(job, command):
 def test_completion(job, command, words, expected):
     script = """source "$0"; complete -p "${1##*/}" >&2; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
                 _hpcprof_complete "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
-    ran = job.run("bash", "-ec", script, PREFIX / "share/bash-completion/completions" / command.name,
-                  command, *words.split())
+    installed = PREFIX / "share/bash-completion/completions" / command.name
+    ran = job.run("bash", "-ec", script, installed, command, *words.split())
     assert ran.out.strip() == expected
 
 
@@ -64,7 +64,8 @@ def test_a_programs_own_library_is_not_displaced(job, build, soname, function):
         pytest.skip("built without a static zstd")
     common = ("own_library.c", f"-DFUNCTION={function}")
     options = {"compiler": CONFIG["cc"], "itt": ()}
-    own = build(*common, "-DOWN", "-shared", "-fPIC", f"-Wl,-soname,{soname}", name=soname, **options)
+    own = build(*common, "-DOWN", "-shared", "-fPIC", f"-Wl,-soname,{soname}", name=soname,
+                **options)
     user = build(*common, "-DUSER", "-shared", "-fPIC", own, f"-Wl,-rpath,{own.parent}",
                  name="user.so", **options)
     program = build(*common, user, "-Wl,--allow-shlib-undefined", **options)

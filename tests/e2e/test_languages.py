@@ -60,7 +60,8 @@ def test_the_fortran_example(job, build):
 
 
 def test_python(job):
-    asked = subprocess.run([sys.executable, "-c", "from mpi4py import MPI; print(MPI.get_vendor())"],
+    question = "from mpi4py import MPI; print(MPI.get_vendor())"
+    asked = subprocess.run([sys.executable, "-c", question],
                            text=True, capture_output=True, check=False)
     if ("Open MPI" if OPEN_MPI else "MPICH") not in asked.stdout:
         pytest.skip("no mpi4py for this MPI")

@@ -50,7 +50,8 @@ def test_an_unwritable_folder_gets_one_message_and_the_program_runs(job):
 
 
 def test_a_failed_write_gets_one_message(job):
-    ran = job.profile("true", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    ran = job.profile("true",
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
     assert [line for line in ran.messages if "cannot write" in line] == ran.messages[1:] != []
 
 

@@ -175,7 +175,8 @@ def test_the_programs_own_handler_runs(job, live):
 
 def test_the_folder_is_removed_in_mid_run(job, live):
     with Running(job, live, "steady") as running:
-        wait_until(lambda: shutil.rmtree(job.results, ignore_errors=True) or not job.results.exists())
+        wait_until(lambda: shutil.rmtree(job.results, ignore_errors=True)
+                   or not job.results.exists())
         time.sleep(1.2)
         ran = running.finish()
     assert len([line for line in ran.messages if "cannot write" in line]) == 1

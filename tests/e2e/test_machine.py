@@ -1,5 +1,7 @@
 """Metrics, placement, memory, I/O and --check."""
 
+import re
+
 import pytest
 
 from harness import close_to
@@ -48,7 +50,8 @@ def test_flops_of_a_known_kernel(job, machine):
         pytest.skip("no PMU here that counts floating-point operations")
     job.profile("--events", "gflops", machine, "flops")
     seconds = job.view("regions").one(name="flops")["time_s"]
-    assert job.view("metrics").one(name="flops", metric="gflops")["value"] * seconds == close_to(0.2)
+    assert job.view("metrics").one(name="flops", metric="gflops")["value"] * seconds == close_to(
+        0.2)
 
 
 def test_spinning_in_mpi_is_not_utilisation(job, build, two_cores):
@@ -66,11 +69,12 @@ def test_memory_and_io(job, machine):
 
 
 def placed(job, cpus, *command):
-    """Two ranks, each bound to its CPUs, on a machine where CPUs 0 and 1 are in different sockets."""
-    if "no:" in next(line for line in job.profile("--check").out.splitlines() if "placement" in line):
+    """Two ranks, each bound to its CPUs, where CPUs 0 and 1 are in different sockets."""
+    if re.search("^placement +no", job.profile("--check").out, re.M):
         pytest.skip("built without hwloc")
     words = [word for own in cpus for word in (
-        ":", "-n", 1, "env", f"HWLOC_SYNTHETIC={TWO_SOCKETS}", "taskset", "-c", own, HPCPROF, *command)]
+        ":", "-n", 1, "env", f"HWLOC_SYNTHETIC={TWO_SOCKETS}", "taskset", "-c", own,
+        HPCPROF, *command)]
     job.run(CONFIG["mpirun"], *words[1:])
     return job.view("placement")
 
@@ -104,7 +108,8 @@ def test_real_bad_bindings(job, build, two_cores):
     job.run(*job.launcher(2), "--bind-to", "none", "taskset", "-c", "0", HPCPROF, live, "vtune")
     finding = job.view("findings").one(kind="placement")
     assert "sharing a core" in finding["text"]
-    assert not OPEN_MPI or finding["saving_s"] == close_to(job.summary()["collected_max_s"] / 2, 0.2)
+    assert not OPEN_MPI or finding["saving_s"] == close_to(
+        job.summary()["collected_max_s"] / 2, 0.2)
 
 
 def test_check(job, build):

@@ -147,6 +147,7 @@ def test_skipping_a_region_leaves_the_rest(job, timing):
 
 def test_a_requested_checkpoint_survives_a_kill(job, timing):
     ran = job.profile(timing, "checkpoint_then_die", ranks=2, status=None)
-    assert job.view("regions", "--ranks", "0").one(region="open")["time_s"] >= 0.95 * ran.truth("open")
+    region = job.view("regions", "--ranks", "0").one(region="open")
+    assert region["time_s"] >= 0.95 * ran.truth("open")
     assert job.summary()["complete"] is False
     assert job.view("ranks").says("did not finish")

@@ -44,7 +44,7 @@ static void run(int (*command)(const struct arguments *), struct arguments argum
 
 static void run_view(uint64_t choice)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (views[count])
         count++;
     const struct view *view = views[next_random(&choice) % count];

@@ -18,11 +18,12 @@ static uint64_t random_number(const struct field *field, const struct record *re
 
 static void fill_randomly(struct record *record)
 {
+    static struct process_row room[SECTION_COUNT][ROWS_MAX]; /* the widest row */
     static const char *const texts[] = {"", "a", "two words", "\xff\x1b\n"};
     for (int section = 0; section < SECTION_COUNT; section++) {
         const struct schema *schema = &schemas[section];
         size_t count = record->sections[section].count = 1 + random_below(ROWS_MAX);
-        char *rows = record->sections[section].rows = calloc(count, schema->row_size);
+        char *rows = record->sections[section].rows = room[section];
         for (char *row = rows; row < rows + count * schema->row_size; row += schema->row_size)
             for (const struct field *field = schema->fields;
                  field < schema->fields + schema->field_count; field++)
@@ -37,12 +38,6 @@ static void fill_randomly(struct record *record)
     }
     for (size_t i = 0; i < record->frames.count; i++)
         record->frames.rows[i].parent = random_below(i + 1);
-}
-
-static void free_rows(struct record *record)
-{
-    for (int section = 0; section < SECTION_COUNT; section++)
-        free(record->sections[section].rows);
 }
 
 static void assert_same(const struct record *a, const struct record *b)
@@ -80,7 +75,6 @@ static void what_is_written_is_read(void **state)
         assert_null(reader_decode(*state, bytes.data, bytes.size, ALL_SECTIONS, &read));
         assert_same(&written, &read);
         buffer_free(&bytes);
-        free_rows(&written);
     }
 }
 
@@ -100,7 +94,6 @@ static void damage_is_noticed_or_harmless(void **state)
         data[bit / 8] ^= 1U << bit % 8;
     }
     buffer_free(&bytes);
-    free_rows(&written);
 }
 
 /* Decodes a record of one section that was put together by hand. */

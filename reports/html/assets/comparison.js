@@ -11,7 +11,8 @@ function diffPage(data) {
         {key: "new_s", title: "Old above new", draw: pair}], "Neither run measured any."));
   };
   const tiles = [["old_s", "old run's longest rank"], ["new_s", "new run's longest rank"], ["change", "change"]].map(([key, label]) =>
-    element("div", {"data-column": key, "data-value": total[key]}, element("strong", {}, formatted(total[key], table.units[key])), element("small", {}, label)));
+    element("div", {"data-column": key, "data-value": total[key]},
+      element("strong", {}, formatted(total[key], table.units[key])), element("small", {}, label)));
   return {
     title: data.title,
     subtitle: "What changed",

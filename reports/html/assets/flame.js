@@ -43,7 +43,8 @@ function flameGraph(callgraph) {
     })(focus, above.length, 0);
     frames.replaceChildren(...drawn);
     frames.style.height = `${(deepest + 1) * FLAME_ROW_PX}px`;
-    matched.textContent = search.value ? `${formatted(matchedWeight(root) / weight(root), "ratio")} of all matches` : "Click a frame to zoom, and one above it to go back.";
+    matched.textContent = search.value ? `${formatted(matchedWeight(root) / weight(root), "ratio")} of all matches` :
+      "Click a frame to zoom, and one above it to go back.";
   }
 
   draw();

@@ -133,7 +133,8 @@ function reportPage(data, view) {
     subtitle: `Run ${job.run}${job.complete ? "" : `, incomplete: ${job.ranks} of ${counted(job.ranks_expected, "rank")} left a result`}`,
     tools: scopeChooser(view),
     sections: [
-      section("summary", "Summary", isKept ? null : `The page keeps only the least and most busy ranks; hpcreport html --ranks ${view.rank} makes one for this rank.`,
+      section("summary", "Summary", isKept ? null :
+        `The page keeps only the least and most busy ranks; hpcreport html --ranks ${view.rank} makes one for this rank.`,
         headlineFigures(summary.rows[0]),
         columns(figure(view.rank === null ? "What to fix" : "What to fix, in the whole job", findingList(view.table("findings"))),
           figure("Efficiency", efficiencyTree(summary.rows[0]))),

@@ -25,9 +25,10 @@
 
 /* Lists grow at the head, so they run from the newest entry to the oldest. */
 #define LIST_PUSH(head, entry) ((entry)->next = (head), PUBLISH(head, entry))
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `entry` is being declared */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `entry` is being declared */
 #define FOR_LIST(entry, head) \
     for (__typeof__(&*(head)) entry = ACQUIRE(head); entry; entry = entry->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Not a pthread mutex: the program's mutexes may be measured, ours must not be. */
 struct lock {

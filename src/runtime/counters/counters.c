@@ -28,20 +28,19 @@ void counters_start(void)
     read_every_instance = settings.events || settings.collect == COLLECT_COUNTING;
 }
 
-static void calibrate(struct thread_counters *counters)
+static void calibrate(struct thread_counters *counters, uint64_t raw[EVENTS_MAX])
 {
     enum { TRIES = 8 };
     read_cost = UINT64_MAX;
     memset(counts_of_a_read, 0xff, sizeof counts_of_a_read);
     for (int i = 0; i < TRIES; i++) {
         uint64_t before[EVENTS_MAX], start = clock_wall();
-        memcpy(before, counters->raw, sizeof before);
-        events_read(&counters->sources, counters->raw);
+        memcpy(before, raw, sizeof before);
+        events_read(&counters->sources, raw);
         uint64_t cost = clock_wall() - start;
         read_cost = SMALLER(read_cost, cost);
         for (size_t event = 0; event < event_count; event++)
-            counts_of_a_read[event] =
-                SMALLER(counts_of_a_read[event], counters->raw[event] - before[event]);
+            counts_of_a_read[event] = SMALLER(counts_of_a_read[event], raw[event] - before[event]);
     }
     counters_long_ticks = READS_PER_LONG_INSTANCE * LARGER(read_cost, 1);
 }
@@ -59,13 +58,15 @@ void counters_follow_flip(struct thread *thread)
 void counters_attach(struct thread *thread)
 {
     struct thread_counters *counters = &thread->counters;
-    memset(counters->raw, 0, sizeof counters->raw);
+    uint64_t raw[EVENTS_MAX] = {0};
     events_open(&counters->sources);
     if (!counters_long_ticks)
-        calibrate(counters);
-    events_read(&counters->sources, counters->raw);
+        calibrate(counters, raw);
+    events_read(&counters->sources, raw);
+    for (size_t event = 0; event < event_count; event++)
+        POKE(counters->raw[event], raw[event]);
     counters->random = clock_wall() | 1;
-    counters->is_spinning = false;
+    POKE(counters->is_spinning, false);
     counters_follow_flip(thread);
 }
 

@@ -52,7 +52,8 @@ static const char *add_event(struct event_sources *sources, size_t event)
 /* Leaves in `reasons` why each event that was wanted is not running. */
 static void open_sources(struct event_sources *sources, const char *reasons[EVENTS_MAX])
 {
-    *sources = (struct event_sources){0};
+    sources->set_count = 0;
+    POKE(sources->unread, 0);
     for (size_t event = OS_EVENTS; event < event_count; event++)
         reasons[event] = events[event].missing_because ? NULL : add_event(sources, event);
     for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
@@ -68,7 +69,7 @@ void events_open(struct event_sources *sources)
     open_sources(sources, reasons);
     for (size_t event = OS_EVENTS; event < event_count; event++)
         if (reasons[event]) {
-            sources->unread |= EVENT_BIT(event);
+            POKE(sources->unread, sources->unread | EVENT_BIT(event));
             note_add("%s was not counted on some threads: %s.", events[event].name, reasons[event]);
         }
 }
@@ -83,7 +84,7 @@ void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
         for (size_t i = 0; i < set->size; i++) {
             struct event *event = &events[set->events[i]];
             if (failed) {
-                sources->unread |= EVENT_BIT(set->events[i]);
+                POKE(sources->unread, sources->unread | EVENT_BIT(set->events[i]));
             } else if (!PEEK(event->awaits_registration) || read[i] != -1) {
                 POKE(event->awaits_registration, false);
                 values[set->events[i]] = (uint64_t)read[i];

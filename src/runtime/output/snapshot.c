@@ -42,7 +42,7 @@ static void add_thread(struct snapshot *snapshot, const struct thread *thread,
     }
     snapshot_add_row(snapshot, SECTION_THREADS,
                      &(struct thread_row){thread->number, thread == process_main_thread(),
-                                          ACQUIRE(thread->name), thread->cpus,
+                                          ACQUIRE(thread->name), ACQUIRE(thread->cpus),
                                           PEEK(thread->cpu_ns)},
                      0);
 }

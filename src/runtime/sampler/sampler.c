@@ -81,7 +81,7 @@ static void mark_time(struct thread *thread, uint64_t cpu_ns)
     struct sampler *sampler = thread->sampler;
     POKE(sampler->cpu_ns, cpu_ns);
     POKE(sampler->word, PEEK(clock_word));
-    sampler->collected_at = clock_now();
+    POKE(sampler->collected_at, clock_now());
     sampler->mpi_ticks = thread->mpi_ticks;
 }
 
@@ -166,7 +166,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     }
     /* A timer's signal comes as the system call returns, so the open region is the right one. */
     if (sampler->source.kind == SOURCE_TIMER)
-        sampler->collected_at = LARGER(sampler->collected_at, thread->region->opened_at);
+        POKE(sampler->collected_at, LARGER(sampler->collected_at, thread->region->opened_at));
     charge_unseen(thread, shares.kernel_ns, node);
     if (!clock_stands())
         ATOMIC_ADD(sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
@@ -206,9 +206,8 @@ static bool on_signal(int number, siginfo_t *info, void *context)
         return true;
     int saved_errno = errno;
     if (thread->in_profiler) {
-        sampler->cpu_ns += sampler->source.kind == SOURCE_PERF && method == SAMPLING_CLOCK
-                               ? sampler->source.period
-                               : 0;
+        if (sampler->source.kind == SOURCE_PERF && method == SAMPLING_CLOCK)
+            BUMP(sampler->cpu_ns, sampler->source.period);
         ATOMIC_ADD(dropped, !clock_stands());
     } else {
         take_sample(thread, context);
@@ -342,7 +341,7 @@ void sampler_attach(struct thread *thread)
     if (!is_open && method != SAMPLING_EVENT && perf_timer_is_safe())
         is_open = source_open_timer(&sampler->source, LARGER(fixed_ns, 1), thread->tid);
     sampler->random = clock_wall() | 1;
-    sampler->dormant = false;
+    POKE(sampler->dormant, false);
     POKE(sampler->blocked, !is_open || signals_is_blocked(SAMPLE_SIGNAL));
     PUBLISH(thread->sampler, sampler);
     mark_now(thread);
@@ -365,8 +364,11 @@ void sampler_restart(struct thread *thread)
     thread_enter_profiler(thread);
     modules_refresh();
     FOR_LIST (cell, sampler->tree.cells)
-        if (!cell->region->parent)
-            cell->weight = (struct sample_weight){0};
+        if (!cell->region->parent) {
+            POKE(cell->weight.samples, 0);
+            POKE(cell->weight.ns, 0);
+            POKE(cell->weight.events, 0);
+        }
     POKE(sampled_ns, 0);
     source_set_period(&sampler->source, to_period(wanted_period_ns()));
     thread_leave_profiler(thread);
@@ -374,13 +376,15 @@ void sampler_restart(struct thread *thread)
 
 void sampler_wake(void)
 {
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    FOR_LIST (thread, threads)
-        if (ACQUIRE(thread->sampler) && PEEK(thread->sampler->dormant))
-            wake(thread->sampler);
+    __atomic_fetch_add(&clock_word, 0, __ATOMIC_SEQ_CST); /* a fence that TSan understands */
+    FOR_LIST (thread, threads) {
+        struct sampler *sampler = ACQUIRE(thread->sampler);
+        if (sampler && PEEK(sampler->dormant))
+            wake(sampler);
+    }
     struct thread *self = thread_current;
     if (self->sampler)
-        self->sampler->word = PEEK(clock_word);
+        POKE(self->sampler->word, PEEK(clock_word));
 }
 
 void sampler_end_span(void)

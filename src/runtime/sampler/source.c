@@ -7,8 +7,18 @@
 #include <unistd.h>
 
 #include "src/runtime/base/descriptors.h"
+#include "src/runtime/base/sharing.h"
 
 enum { TIMER_COOKIE = 0x68706370 };
+
+/* A thread that resumes the rank switches on the others' sources. */
+static void publish(struct source *source, struct source opened)
+{
+    source->perf_id = opened.perf_id;
+    POKE(source->handle, opened.handle);
+    POKE(source->period, opened.period);
+    PUBLISH(source->kind, opened.kind);
+}
 
 bool source_open_perf(struct source *source, struct perf_event event, pid_t tid)
 {
@@ -23,7 +33,7 @@ bool source_open_perf(struct source *source, struct perf_event event, pid_t tid)
         close(descriptor);
         return false;
     }
-    *source = (struct source){SOURCE_PERF, descriptor, id, event.period};
+    publish(source, (struct source){SOURCE_PERF, descriptor, id, event.period});
     return true;
 }
 
@@ -37,7 +47,7 @@ bool source_open_timer(struct source *source, uint64_t period_ns, pid_t tid)
     int timer;
     if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
         return false;
-    *source = (struct source){SOURCE_TIMER, timer, 0, period_ns};
+    publish(source, (struct source){SOURCE_TIMER, timer, 0, period_ns});
     return true;
 }
 
@@ -51,18 +61,19 @@ bool source_is_alive(const struct source *source)
 
 void source_switch(const struct source *source, bool on)
 {
-    uint64_t ns = on ? source->period : 0;
+    int kind = (int)ACQUIRE(source->kind), handle = PEEK(source->handle);
+    uint64_t ns = on ? PEEK(source->period) : 0;
     struct timespec period = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    if (source->kind == SOURCE_TIMER)
-        syscall(SYS_timer_settime, source->handle, 0, &(struct itimerspec){period, period}, NULL);
-    else if (source->kind == SOURCE_PERF)
-        ioctl(source->handle, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    if (kind == SOURCE_TIMER)
+        syscall(SYS_timer_settime, handle, 0, &(struct itimerspec){period, period}, NULL);
+    else if (kind == SOURCE_PERF)
+        ioctl(handle, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void source_set_period(struct source *source, uint64_t period)
 {
     if (source->kind == SOURCE_PERF && ioctl(source->handle, PERF_EVENT_IOC_PERIOD, &period) == 0)
-        source->period = period;
+        POKE(source->period, period);
 }
 
 /* An interrupt costs a few times what arming its timer does: microseconds on hardware, but more
@@ -86,7 +97,7 @@ void source_close(struct source *source)
         syscall(SYS_timer_delete, source->handle);
     else if (source_is_alive(source))
         close(source->handle);
-    source->kind = SOURCE_NONE;
+    POKE(source->kind, SOURCE_NONE);
 }
 
 /* A socket's urgent data comes with SI_KERNEL, and a kill with a code of its own. */

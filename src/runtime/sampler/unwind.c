@@ -38,8 +38,9 @@ static uintptr_t context_register(const ucontext_t *context, unsigned number)
 #error "hpcprof supports x86-64 and AArch64"
 #endif
 
-/* 0 if the value cannot be known. */
-static uintptr_t evaluate(struct registers *registers, struct location location)
+/* 0 if the value cannot be known. TSan delays signals, so under it this reads stale addresses. */
+__attribute__((no_sanitize_thread)) static uintptr_t evaluate(struct registers *registers,
+                                                              struct location location)
 {
     enum { PAGE = 4096 };
     uintptr_t base = location.base == BASE_CFA      ? registers->cfa

@@ -21,6 +21,7 @@
         outcome;                                                                             \
     })
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments */
 /* A lock that is free costs only the try. */
 #define LOCK(name, try, parameters, arguments)                                               \
     EXPORTED int name parameters                                                             \
@@ -47,6 +48,7 @@
         }                                                                \
         return WAITING(WAIT_##name, object, PEEK(next) arguments);       \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define OPENMP_LOCK(name, function, object)                                      \
     EXPORTED int name(void *argument);                                           \

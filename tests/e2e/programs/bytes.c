@@ -10,8 +10,6 @@
 #define NO_TYPE MPI_DATATYPE_NULL
 #define NO_ARRAY ((void *)8)
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait and MPI_Waitall
-
 enum { RANKS = 4, ROOM = 1000 };
 
 static int out[ROOM], in[8][ROOM], next, previous;
@@ -316,8 +314,6 @@ static void sessions(void)
     puts("not MPI 4");
 #endif
 }
-
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 int main(int argc, char **argv)
 {

@@ -14,7 +14,7 @@ void handler(MPI_Comm *comm, int *code, ...) // NOLINT(cert-dcl50-cpp): MPI's si
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     std::printf("handler %d %d\n", *comm == MPI_COMM_WORLD, error_class);
     if (throwing)
-        throw error_class;
+        throw int{error_class};
 }
 
 void show(int code)
@@ -26,7 +26,7 @@ void show(int code)
 
 } // namespace
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker, bugprone-exception-escape): wrong on purpose
+// NOLINTBEGIN(bugprone-exception-escape): wrong on purpose
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -65,4 +65,4 @@ int main(int argc, char **argv)
     MPI_Finalize();
     return 0;
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker, bugprone-exception-escape)
+// NOLINTEND(bugprone-exception-escape)

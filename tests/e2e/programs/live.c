@@ -37,8 +37,7 @@ static void steady(void)
 
 static void say_and_leave(int number)
 {
-    CHECK(write(STDOUT_FILENO, "handled\n", 8) == 8);
-    _exit(7);
+    _exit(write(STDOUT_FILENO, "handled\n", 8) == 8 ? 7 : 1);
 }
 
 static void handled(void)

@@ -6,7 +6,7 @@
 #include "plant.h"
 #include "tasks.h"
 
-enum { THREADS = 4, WAVES = 6, STEPS = 1500 };
+enum { THREADS = 4, WAVES = 80, STEPS = 100 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static __itt_domain *domain;
@@ -19,7 +19,7 @@ static void pass_a_request(void)
     static const int sent;
     int received;
     pthread_mutex_lock(&mutex);
-    MPI_Wait(&handed_over, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    MPI_Wait(&handed_over, MPI_STATUS_IGNORE);
     MPI_Isend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &handed_over);
     MPI_Recv(&received, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
     pthread_mutex_unlock(&mutex);
@@ -33,7 +33,7 @@ static void *work(void *self)
         __itt_task_begin_overlapped(domain, id, __itt_null, names[2]);
         __itt_task_begin(domain, __itt_null, __itt_null, names[step % 2]);
         pass_a_request();
-        if (step % 500 == 499) {
+        if (step % 50 == 25) {
             __itt_pause();
             __itt_resume();
         }

@@ -57,7 +57,7 @@ static void poll_until_message(double work_between)
         if (work_between > 0)
             work += spin(work_between);
     }
-    end(); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test completed it
+    end();
     truth("polls", (double)polls);
     truth("work", work);
 }

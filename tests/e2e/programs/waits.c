@@ -119,7 +119,7 @@ static void nonblocking(void)
         if (rank != late)
             work(UNIT / 2);
         arrived[steps] = now();
-        MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     wait_for_rank(sent, late);
 }
