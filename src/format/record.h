@@ -382,7 +382,7 @@ struct record {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared */
 #define FOR_ROWS(row, table)                                                                       \
-    for (__typeof__(&*(table).rows) row = (table).rows; row && row < (table).rows + (table).count; \
+    for (__typeof__(*(table).rows) *row = (table).rows; row && row < (table).rows + (table).count; \
          row++)
 
 #define KEEP_ROWS(row, table, condition)          \

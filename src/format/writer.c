@@ -15,40 +15,54 @@ void writer_add_header(struct buffer *out, enum file_kind kind)
 
 static char *put_number(char *at, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
+    for (; UNLIKELY(number >= 0x80); number >>= 7)
         *at++ = (char)(number | 0x80);
     *at++ = (char)number;
     return at;
 }
 
+/* Whether the rows in memory are just the numbers to write, in order; the trace's are. */
+static bool is_flat(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (schema->fields[i].type != 'n' || schema->fields[i].offset != i * sizeof(uint64_t))
+            return false;
+    return true;
+}
+
+static void add_numbers(struct buffer *out, const uint64_t *numbers, size_t count)
+{
+    char *at = buffer_reserve(out, count * NUMBER_MAX_BYTES);
+    if (!at)
+        return;
+    for (size_t i = 0; i < count; i++)
+        at = put_number(at, numbers[i]);
+    out->size = (size_t)(at - out->data);
+}
+
+static void add_row(struct buffer *out, const struct schema *schema, const char *row)
+{
+    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++) {
+        const char *text = field->type == 't' ? *(const char *const *)(row + field->offset) : NULL;
+        if (field->type == 'n')
+            add_numbers(out, (const uint64_t *)(row + field->offset), 1);
+        else
+            buffer_append(out, text ? text : "", text ? strlen(text) + 1 : 1);
+    }
+}
+
 static void add_table(struct buffer *out, const struct schema *schema, const char *rows,
                       size_t count)
 {
-    const struct field *end = schema->fields + schema->field_count;
-    size_t row_bound = (schema->field_count + 1) * NUMBER_MAX_BYTES;
-    char *at = buffer_reserve(out, row_bound);
-    for (const struct field *field = schema->fields; at && field < end; field++)
-        *at++ = field->type;
-    if (at)
-        at = put_number(put_number(at, 0), count);
-    for (const char *row = rows; at && count-- > 0; row += schema->row_size) {
-        out->size = (size_t)(at - out->data);
-        if (out->capacity - out->size < row_bound)
-            at = buffer_reserve(out, row_bound);
-        for (const struct field *field = schema->fields; at && field < end; field++) {
-            if (field->type == 'n') {
-                at = put_number(at, *(const uint64_t *)(row + field->offset));
-                continue;
-            }
-            const char *text = *(const char *const *)(row + field->offset);
-            size_t size = text ? strlen(text) + 1 : 1;
-            out->size = (size_t)(at - out->data);
-            at = buffer_reserve(out, size + row_bound);
-            at = at ? mempcpy(at, text ? text : "", size) : NULL;
-        }
-    }
-    if (at)
-        out->size = (size_t)(at - out->data);
+    for (size_t i = 0; i < schema->field_count; i++)
+        buffer_append(out, &schema->fields[i].type, 1);
+    add_numbers(out, (uint64_t[]){0, count}, 2);
+    if (is_flat(schema))
+        add_numbers(out, (const uint64_t *)rows, count * schema->field_count);
+    else
+        for (size_t i = 0; i < count; i++)
+            add_row(out, schema, rows + i * schema->row_size);
 }
 
 static size_t begin_block(struct buffer *out)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { BATCHES = 300 };
+enum { BATCHES = 300, STEPS_IN_ALL = 1200000 };
 
 static inline double now_ns(void)
 {
@@ -19,7 +19,7 @@ static inline __attribute__((always_inline)) double fastest(void (*step)(void), 
                                                             int units)
 {
     double best = 1e300;
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = 0; batch < BATCHES && batch * steps < STEPS_IN_ALL; batch++) {
         double start = now_ns();
         for (int i = 0; i < steps; i++)
             step();

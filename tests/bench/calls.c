@@ -83,6 +83,10 @@ int main(int argc, char **argv)
     comm = MPI_COMM_WORLD;
     if (threaded) {
         report_threads();
+    } else if (argc > 1) { /* batches so long that a tracer must write during each */
+        REPORT("allreduce", allreduce, 60000, 1);
+        REPORT("exchange", exchange, 20000, 3);
+        REPORT("iprobe", probe, 60000, 1);
     } else {
         REPORT("allreduce", allreduce, 3000, 1);
         REPORT("exchange", exchange, 1000, 3);

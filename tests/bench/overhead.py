@@ -61,13 +61,15 @@ def report_threads(work):
 def report_calls(work, ours, peers):
     calls = compile_program(HERE / "calls.c", work / "calls")
     floor = compile_program(HERE / "floor.c", work / "floor.so", "-shared", "-fPIC", f"-I{SOURCE}")
-    tools = {**ours, "hpcprof --trace": [HPCPROF, "--trace", "--data-limit=0"],
-             "hpcprof, PAPI events": with_papi(work), "floor": ["env", f"LD_PRELOAD={floor}"]}
+    tools = {**ours, "hpcprof, PAPI events": with_papi(work),
+             "floor": ["env", f"LD_PRELOAD={floor}"]}
     figures = fastest(tools, [calls], work)
     others = {Path(peer).name: ["env", f"LD_PRELOAD={os.path.abspath(peer)}"] for peer in peers}
+    figures.update(fastest(others, [calls], work))
+    tracers = {"hpcprof --trace": [HPCPROF, "--trace", "--data-limit=0"]}
     if shutil.which("eztrace"):
-        others["EZTrace"] = ["eztrace", "-t", "openmpi"]
-    figures.update(fastest(others, [calls], work, rounds=2))
+        tracers["EZTrace"] = ["eztrace", "-t", "openmpi"]
+    figures.update(fastest(tracers, [calls, "long"], work, rounds=3))
 
     floor_ns = mean_added(figures, "floor")
     print(f"\n{'ns added to an MPI call':<26}" + "".join(f"{mix:>11}" for mix in MIXES)

@@ -6,7 +6,7 @@
 
 #include "src/common/files.h"
 
-uint64_t clock_word;
+uint64_t clock_word, clock_ns_per_tick_q32;
 
 struct reading {
     uint64_t ticks, ns;
@@ -14,7 +14,6 @@ struct reading {
 
 static struct reading first;
 static uint64_t read_cost;
-static uint64_t ns_per_tick_q32; /* fixed point */
 
 static bool cycles_are_steady(void)
 {
@@ -59,8 +58,8 @@ static struct reading read_both_clocks(void)
 void clock_calibrate(void)
 {
     struct reading now = read_both_clocks();
-    POKE(ns_per_tick_q32, (uint64_t)(((unsigned __int128)(now.ns - first.ns) << 32) /
-                                     LARGER(now.ticks - first.ticks, 1)));
+    POKE(clock_ns_per_tick_q32, (uint64_t)(((unsigned __int128)(now.ns - first.ns) << 32) /
+                                           LARGER(now.ticks - first.ticks, 1)));
 }
 
 void clock_start(void)
@@ -100,14 +99,9 @@ uint64_t clock_now_carefully(void)
     }
 }
 
-uint64_t clock_to_ns(uint64_t ticks)
-{
-    return (uint64_t)(((unsigned __int128)ticks * PEEK(ns_per_tick_q32)) >> 32);
-}
-
 uint64_t clock_from_ns(uint64_t ns)
 {
-    return (uint64_t)(((unsigned __int128)ns << 32) / LARGER(PEEK(ns_per_tick_q32), 1));
+    return (uint64_t)(((unsigned __int128)ns << 32) / LARGER(PEEK(clock_ns_per_tick_q32), 1));
 }
 
 uint64_t clock_read_cost(void)

@@ -34,8 +34,14 @@ static inline uint64_t clock_collected_at(uint64_t wall, uint64_t word)
 
 /* Measures the tick's length again; the longer the run so far, the more exactly. */
 void clock_calibrate(void);
-uint64_t clock_to_ns(uint64_t ticks);
 uint64_t clock_from_ns(uint64_t ns);
+
+extern uint64_t clock_ns_per_tick_q32 __attribute__((visibility("hidden"))); /* fixed point */
+
+static inline uint64_t clock_to_ns(uint64_t ticks)
+{
+    return (uint64_t)(((unsigned __int128)ticks * PEEK(clock_ns_per_tick_q32)) >> 32);
+}
 
 /* What one reading costs, in ticks. */
 uint64_t clock_read_cost(void);

@@ -1,7 +1,5 @@
 #include "src/runtime/base/launch_time.h"
 
-#include "src/runtime/base/clock.h"
-
 static uint64_t launched, epoch;
 
 void launch_time_start(uint64_t launched_ns)
@@ -24,11 +22,6 @@ struct launch_time_anchor launch_time_anchor(void)
 {
     clock_calibrate();
     return (struct launch_time_anchor){clock_wall(), launch_time_now()};
-}
-
-uint64_t launch_time_of(struct launch_time_anchor anchor, uint64_t wall_ticks)
-{
-    return difference(anchor.ns, clock_to_ns(difference(anchor.ticks, wall_ticks)));
 }
 
 uint64_t launch_time_next_on_grid(uint64_t after, uint64_t step)

@@ -2,7 +2,7 @@
 #ifndef HPCPROF_RUNTIME_LAUNCH_TIME_H
 #define HPCPROF_RUNTIME_LAUNCH_TIME_H
 
-#include "src/common/base.h"
+#include "src/runtime/base/clock.h"
 
 /* `launched_ns` is on the monotonic clock. */
 void launch_time_start(uint64_t launched_ns);
@@ -18,7 +18,11 @@ struct launch_time_anchor {
 };
 
 struct launch_time_anchor launch_time_anchor(void);
-uint64_t launch_time_of(struct launch_time_anchor anchor, uint64_t wall_ticks);
+
+static inline uint64_t launch_time_of(struct launch_time_anchor anchor, uint64_t wall_ticks)
+{
+    return difference(anchor.ns, clock_to_ns(difference(anchor.ticks, wall_ticks)));
+}
 
 /* The next multiple of `step` on the real-time clock, which all ranks reach together. */
 uint64_t launch_time_next_on_grid(uint64_t after, uint64_t step);

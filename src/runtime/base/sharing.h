@@ -27,7 +27,7 @@
 #define LIST_PUSH(head, entry) ((entry)->next = (head), PUBLISH(head, entry))
 /* NOLINTBEGIN(bugprone-macro-parentheses): `entry` is being declared */
 #define FOR_LIST(entry, head) \
-    for (__typeof__(&*(head)) entry = ACQUIRE(head); entry; entry = entry->next)
+    for (__typeof__(*(head)) *entry = ACQUIRE(head); entry; entry = entry->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Not a pthread mutex: the program's mutexes may be measured, ours must not be. */

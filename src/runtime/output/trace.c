@@ -62,8 +62,12 @@ static struct trace_event_row *drop_repeats(struct recent_call *recent,
 {
     const struct trace_event_row *all = (struct trace_event_row *)rows.data;
     uint32_t count = (uint32_t)(call - details);
-    if (count && recent->site_and_one == call->id + 1 && recent->count == count &&
-        memcmp(all + recent->first, details, count * sizeof *call) == 0) {
+    bool repeats = count && recent->site_and_one == call->id + 1 && recent->count == count;
+    for (const struct trace_event_row *old = all + recent->first, *new = details;
+         repeats &&new < call; old++, new ++)
+        repeats = !((old->kind ^ new->kind) | (old->id ^ new->id) | (old->a ^ new->a) |
+                    (old->b ^ new->b));
+    if (repeats) {
         *details = (struct trace_event_row){TRACE_CALL_AGAIN, call->id, call->a, call->b};
         return details;
     }
@@ -79,18 +83,20 @@ static size_t convert(struct trace *trace, uint64_t end)
     struct launch_time_anchor anchor = launch_time_anchor();
     uint64_t time = trace->time_at_flush;
     for (uint64_t at = trace->flushed; at < end; at++, row++) {
-        const struct trace_event *event = &trace->events[at % TRACE_RING_EVENTS];
-        *row = (struct trace_event_row){event->kind, event->id, event->a, event->b};
-        if (!trace_kind_has_time(event->kind))
+        struct trace_event event = trace->events[at % TRACE_RING_EVENTS];
+        if (!trace_kind_has_time(event.kind)) {
+            *row = (struct trace_event_row){event.kind, event.id, event.a, event.b};
             continue;
-        uint64_t ended = LARGER(launch_time_of(anchor, event->a), time);
-        row->b = SMALLER(clock_sum_to_ns(event->b), ended - time);
-        row->a = ended - time - row->b;
+        }
+        uint64_t ended = launch_time_of(anchor, event.a), length = clock_sum_to_ns(event.b);
+        ended = LARGER(ended, time);
+        length = SMALLER(length, ended - time);
+        *row = (struct trace_event_row){event.kind, event.id, ended - time - length, length};
         time = ended;
-        if (event->kind == TRACE_REGION)
-            trace->region_at_flush = event->id;
-        if (event->kind == TRACE_CALL)
-            row = drop_repeats(&recent[event->id % COUNT_OF(recent)], details, row);
+        if (event.kind == TRACE_REGION)
+            trace->region_at_flush = event.id;
+        if (event.kind == TRACE_CALL)
+            row = drop_repeats(&recent[event.id % COUNT_OF(recent)], details, row);
         details = row + 1;
     }
     trace->time_at_flush = time;

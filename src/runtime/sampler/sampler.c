@@ -16,6 +16,8 @@ enum {
     FAST_START_NS = 8000000, /* of CPU time at the first period */
     WIDENING = 150,          /* afterwards the period is this fraction of the CPU time so far */
     STEADY_PERIOD_NS = 8000000,
+    COSTLY_WIDENING = 400, /* goes on, where samples are dear, until they take this little: */
+    COST_SHARE = 400,
     SLOW_WIDENING = 10000,
     JITTER_FROM_NS = 500000,
     JITTER_EVERY = 4, /* samples; setting a period costs half as much as a sample */
@@ -45,6 +47,8 @@ static uint64_t wanted_period_ns(void)
 {
     uint64_t total = PEEK(sampled_ns);
     uint64_t widened = SMALLER(difference(total, FAST_START_NS) / WIDENING, STEADY_PERIOD_NS);
+    widened = LARGER(widened, SMALLER(difference(total, FAST_START_NS) / COSTLY_WIDENING,
+                                      COST_SHARE * PEEK(delivery_ns)));
     uint64_t period =
         LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
     return fixed_ns ? fixed_ns : period;
