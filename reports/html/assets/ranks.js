@@ -4,7 +4,7 @@ const AXIS_BELOW = 22;
 // Where a rank's row is drawn, for `count` ranks over `height` pixels.
 function drawRankAxis(context, count, height) {
   for (const rank of ticks(0, count - 1, Math.max(2, height / 28), 1)) {
-    drawLabel(context, String(rank), AXIS_LEFT - 6, (rank + 0.5) / count * height, "right");
+    drawLabel(context, String(rank), AXIS_LEFT - 6, Math.max(6, (rank + 0.5) / count * height), "right");
   }
 }
 

@@ -54,7 +54,7 @@ function messageSizes(sizes) {
   const rows = classes.sort(([a], [b]) => a - b).map(([bytes, members]) =>
     ({depth: 0, size_max_bytes: bytes, calls: sum(members, (row) => row.calls), time_s: sum(members, (row) => row.time_s)}));
   return rows.length ? dataTable("sizes", {...sizes, rows}, [{key: "size_max_bytes", title: "Up to"},
-    {key: "calls", title: "Calls", bar: "var(--useful)"}, {key: "time_s", title: "Time", bar: "var(--mpi)"}], {limit: 16}) :
+    {key: "calls", title: "Calls", bar: "var(--useful)"}, {key: "time_s", title: "Time", bar: "var(--mpi)"}], {limit: Infinity}) :
     reason("No call moved a message.");
 }
 
