@@ -1,4 +1,6 @@
-EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/e2e tests/bench tests/fixtures .clang-format .clang-tidy .flake8 .eslintrc.json
+EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/e2e tests/fixtures \
+    $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.[ch] $(srcdir)/tests/bench/*.f90 \
+    .clang-format .clang-tidy .flake8 .eslintrc.json
 
 # ---- Unit tests
 
@@ -42,7 +44,8 @@ fuzz_length = $(if $(FUZZ_SECONDS),-fork=1 -ignore_timeouts=0 -ignore_ooms=0 -ma
 fuzz: tests/fuzz/fuzzer
 	$(if $(FUZZ_SECONDS),,rm -rf fuzzing &&) $(MKDIR_P) fuzzing/corpus
 	cd fuzzing && ASAN_OPTIONS=detect_leaks=0 ../tests/fuzz/fuzzer $(fuzz_length) -max_len=65536 \
-	    -timeout=20 -rss_limit_mb=4096 -close_fd_mask=3 -verbosity=0 corpus '$(abs_srcdir)'/tests/fixtures/v*/
+	    -timeout=20 -rss_limit_mb=4096 -close_fd_mask=3 -verbosity=0 corpus '$(abs_srcdir)'/tests/fixtures/v*/ \
+	    > log 2>&1 || { tail -n 80 log; exit 1; }
 
 # ---- End-to-end tests and benchmarks, which use an installed tree that has been moved
 

@@ -12,9 +12,14 @@ char *buffer_reserve(struct buffer *buffer, size_t size)
         return buffer->data + buffer->size;
 
     size_t capacity = LARGER(FIRST_CAPACITY, 2 * (buffer->size + size));
-    void *data = buffer->data ? mremap(buffer->data, buffer->capacity, capacity, MREMAP_MAYMOVE)
-                              : mmap(NULL, capacity, PROT_READ | PROT_WRITE,
-                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* Mapped first, since TSan forgets an address's past only when it sees mmap. */
+    void *data = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data != MAP_FAILED && buffer->data &&
+        mremap(buffer->data, buffer->capacity, capacity, MREMAP_MAYMOVE | MREMAP_FIXED, data) ==
+            MAP_FAILED) {
+        munmap(data, capacity);
+        data = MAP_FAILED;
+    }
     if (data == MAP_FAILED) {
         buffer->failed = true;
         return NULL;

@@ -29,7 +29,8 @@ def run(work, peers):
 
     runs = [(timed(work, HPCPROF, compute, 0.01)[0], samples(work)) for _ in range(15)]
     seconds, taken = (statistics.median(column) for column in zip(*runs))
-    print(f"A 10 ms program: {taken} samples; the whole command takes {1000 * seconds:.1f} ms")
+    print(f"A 10 ms program: the whole command takes {1000 * seconds:.1f} ms")
+    verdict("250 samples, against those taken", f"{taken}", 250 / taken, 1)
     try:
         perf = statistics.median(timed(work, shutil.which("perf") or "perf", "record", "-o",
                                        "perf.data", compute, 0.01)[0] for _ in range(5))

@@ -74,7 +74,8 @@ class Job:
         self.results = folder / "results"
 
     def start(self, *command, env=None, **options):
-        return subprocess.Popen([str(word) for word in command],
+        return subprocess.Popen([word if isinstance(word, bytes) else str(word)
+                                 for word in command],
                                 cwd=self.folder, env={**os.environ, **(env or {})}, text=True,
                                 errors="surrogateescape", stdout=subprocess.PIPE,
                                 stderr=subprocess.PIPE, stdin=subprocess.PIPE,

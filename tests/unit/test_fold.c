@@ -7,8 +7,9 @@ static uint64_t amounts[RANKS][KEYS]; /* 0 where the rank lacks the key */
 
 static void add_rank(struct fold *fold, uint64_t rank)
 {
+    static const struct query query;
     struct profile profile = {.process = &(struct process_row){.rank = rank},
-                              .query = &(struct query){0},
+                              .query = &query,
                               .program_bit = UINT64_C(1) << rank % 3};
     for (int half = 0; half < 2; half++)
         for (uint64_t key = 0; key < KEYS; key++)

@@ -111,7 +111,7 @@ static const char *decode_table(struct reader *reader, const char *tag, const ch
 static void fields_and_sections_may_be_added(void **state)
 {
     struct record record;
-    assert_null(decode_table(*state, "MODL", "ttnt\0\1path\0id\0\7more", 19, &record));
+    assert_null(decode_table(*state, "MODL", "ttnt\0\1path\0id\0\7more", 20, &record));
     assert_string_equal(record.modules.rows->build_id, "id");
     assert_null(decode_table(*state, "MODL", "t\0\1path", 8, &record));
     assert_string_equal(record.modules.rows->build_id, "");

@@ -7,14 +7,14 @@
 struct part;
 struct site;
 
-#define WAIT_FUNCTIONS(F)                                                                    \
-    F(pthread_mutex_lock)                                                                    \
-    F(pthread_mutex_timedlock)                                                               \
-    F(pthread_spin_lock) F(pthread_rwlock_rdlock) F(pthread_rwlock_wrlock)                   \
-        F(pthread_rwlock_timedrdlock) F(pthread_rwlock_timedwrlock) F(pthread_cond_wait)     \
-            F(pthread_cond_timedwait) F(pthread_cond_clockwait) F(sem_wait) F(sem_timedwait) \
-                F(pthread_barrier_wait) F(pthread_join) F(omp_set_lock) F(omp_set_nest_lock) \
-                    F(omp_critical)
+// clang-format off
+#define WAIT_FUNCTIONS(F) \
+    F(pthread_mutex_lock) F(pthread_mutex_timedlock) F(pthread_spin_lock) \
+    F(pthread_rwlock_rdlock) F(pthread_rwlock_wrlock) F(pthread_rwlock_timedrdlock) \
+    F(pthread_rwlock_timedwrlock) F(pthread_cond_wait) F(pthread_cond_timedwait) \
+    F(pthread_cond_clockwait) F(sem_wait) F(sem_timedwait) F(pthread_barrier_wait) \
+    F(pthread_join) F(omp_set_lock) F(omp_set_nest_lock) F(omp_critical)
+// clang-format on
 
 #define AS_ENUMERATOR(name) WAIT_##name,
 enum wait_function { WAIT_FUNCTIONS(AS_ENUMERATOR) WAIT_IDLE /* a sleep: no row of its own */ };
