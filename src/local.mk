@@ -154,6 +154,8 @@ runtime_sources = \
     src/runtime/sampler/call_tree.h \
     src/runtime/sampler/cfi.c \
     src/runtime/sampler/cfi.h \
+    src/runtime/sampler/plan.c \
+    src/runtime/sampler/plan.h \
     src/runtime/sampler/restart.c \
     src/runtime/sampler/restart.h \
     src/runtime/sampler/sampler.c \

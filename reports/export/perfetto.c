@@ -27,15 +27,35 @@ static const char *quote(struct exporter *exporter, const char *text)
     return quoted->json;
 }
 
+/* fprintf would take most of the export's time. */
+static void put_number(FILE *stream, const char *before, uint64_t number, int decimals)
+{
+    char digits[24], *end = digits + sizeof digits, *first = end;
+    for (int place = 0; number || place <= decimals; place++, number /= 10) {
+        if (place && place == decimals)
+            *--first = '.';
+        *--first = (char)('0' + number % 10);
+    }
+    fputs_unlocked(before, stream);
+    fwrite_unlocked(first, 1, (size_t)(end - first), stream);
+}
+
+static void put_text(FILE *stream, const char *before, const char *text)
+{
+    fputs_unlocked(before, stream);
+    fputs_unlocked(text, stream);
+}
+
 /* Viewers take process 0 for the kernel's idle task, and thread ids as unique in the whole trace.
  */
 static void begin_event(struct exporter *exporter, const struct track *track, char phase,
                         const char *name)
 {
-    fprintf(exporter->stream,
-            "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIuPTR ",\"name\":%s",
-            exporter->separator, phase, track->process->rank + 1, (uintptr_t)track->listeners_own,
-            quote(exporter, name));
+    put_text(exporter->stream, exporter->separator, "{\"ph\":\"");
+    putc_unlocked(phase, exporter->stream);
+    put_number(exporter->stream, "\",\"pid\":", track->process->rank + 1, 0);
+    put_number(exporter->stream, ",\"tid\":", (uintptr_t)track->listeners_own, 0);
+    put_text(exporter->stream, ",\"name\":", quote(exporter, name));
     exporter->separator = ",\n";
 }
 
@@ -71,25 +91,24 @@ static void put_details(FILE *stream, const struct span *span)
             peer = detail->id;
         }
     }
-    fprintf(stream, ",\"args\":{\"bytes_sent\":%" PRIu64 ",\"bytes_received\":%" PRIu64, sent,
-            received);
+    put_number(stream, ",\"args\":{\"bytes_sent\":", sent, 0);
+    put_number(stream, ",\"bytes_received\":", received, 0);
     if (messages == 1)
-        fprintf(stream, ",\"peer\":%" PRIu64, peer);
+        put_number(stream, ",\"peer\":", peer, 0);
     putc('}', stream);
 }
 
 static void leave(void *context, struct track *track, const struct span *span)
 {
-
     struct exporter *exporter = context;
     uint64_t ns = span->end_ns - span->start_ns;
     begin_event(exporter, track, span->kind == SPAN_INSTANT ? 'i' : 'X', span->name);
-    fprintf(exporter->stream, ",\"cat\":\"%s\",\"ts\":%" PRIu64 ".%03u",
-            span_categories[span->kind], span->start_ns / 1000, (unsigned)(span->start_ns % 1000));
+    put_text(exporter->stream, ",\"cat\":\"", span_categories[span->kind]);
+    put_number(exporter->stream, "\",\"ts\":", span->start_ns, 3);
     if (span->kind == SPAN_INSTANT)
         fputs(",\"s\":\"t\"", exporter->stream);
     else
-        fprintf(exporter->stream, ",\"dur\":%" PRIu64 ".%03u", ns / 1000, (unsigned)(ns % 1000));
+        put_number(exporter->stream, ",\"dur\":", ns, 3);
     if (span->details.count)
         put_details(exporter->stream, span);
     putc('}', exporter->stream);

@@ -131,7 +131,6 @@ static json_t *json_of_lane(struct lane *lane)
 
 json_t *timeline_of(const struct analysis *analysis, const struct rank_set *ranks)
 {
-
     struct selection selection;
     selection_make(&selection, analysis->run, analysis->query);
     struct timeline timeline = {.labels = MAP_OF(struct label),

@@ -1,27 +1,16 @@
 #include "src/runtime/sampler/sampler.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
-#include "src/runtime/sampler/source.h"
+#include "src/runtime/sampler/plan.h"
 #include "src/runtime/sampler/stacks.h"
 #include "src/runtime/signals.h"
 
 enum {
-    FIRST_PERIOD_NS = 20000,
-    FAST_START_NS = 8000000, /* of CPU time at the first period */
-    WIDENING = 150,          /* afterwards the period is this fraction of the CPU time so far */
-    STEADY_PERIOD_NS = 8000000,
-    COSTLY_WIDENING = 400, /* goes on, where samples are dear, until they take this little: */
-    COST_SHARE = 400,
-    SLOW_WIDENING = 10000,
     JITTER_FROM_NS = 500000,
     JITTER_EVERY = 4, /* samples; setting a period costs half as much as a sample */
-    CYCLES_PER_NS = 3,
 };
 
 struct sampler {
@@ -35,41 +24,18 @@ struct sampler {
     struct unwinder unwinder;
 };
 
-static enum sampling method;
-static struct perf_event event;
-static uint64_t shortest_ns, fixed_ns;
-static uint64_t sampled_ns, dropped;
+static uint64_t dropped;
 static bool span_ended;
-
-static uint64_t delivery_ns; /* the most that a sample's own interrupt should take */
-
-static uint64_t wanted_period_ns(void)
-{
-    uint64_t total = PEEK(sampled_ns);
-    uint64_t widened = SMALLER(difference(total, FAST_START_NS) / WIDENING, STEADY_PERIOD_NS);
-    widened = LARGER(widened, SMALLER(difference(total, FAST_START_NS) / COSTLY_WIDENING,
-                                      COST_SHARE * PEEK(delivery_ns)));
-    uint64_t period =
-        LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
-    return fixed_ns ? fixed_ns : period;
-}
-
-static uint64_t to_period(uint64_t ns)
-{
-    return method == SAMPLING_EVENT || settings.sample_on.period ? event.period
-           : method == SAMPLING_CYCLES                           ? ns * CYCLES_PER_NS
-                                                                 : ns;
-}
 
 /* Long periods vary, so that they cannot fall into step with the program's own loops. A sample
  * that was slow to take starts the period afresh, so that the program always gets on. */
 static void adapt_period(struct sampler *sampler, uint64_t handler_ns)
 {
-    uint64_t ns = wanted_period_ns(), period = to_period(ns);
-    bool jitters = !fixed_ns && ns >= JITTER_FROM_NS;
+    uint64_t ns = plan_period_ns(), period = plan_to_period(ns);
+    bool jitters = !plan.fixed_ns && ns >= JITTER_FROM_NS;
     if (jitters && sampler->signals++ % JITTER_EVERY == 0)
         source_set_period(&sampler->source,
-                          to_period(ns * 3 / 4 + next_random(&sampler->random) % (ns / 2)));
+                          plan_to_period(ns * 3 / 4 + next_random(&sampler->random) % (ns / 2)));
     else if (handler_ns > ns / 2 || (!jitters && (period >= sampler->source.period * 5 / 4 ||
                                                   period < sampler->source.period)))
         source_set_period(&sampler->source, period);
@@ -97,7 +63,8 @@ static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_
     const struct region *region = thread->region;
     while (region->parent && region->opened_at > sampler->collected_at + counters_long_ticks / 4)
         region = region->parent;
-    if (!ns || !collects(region) || sampler->word != PEEK(clock_word) || method == SAMPLING_EVENT)
+    if (!ns || !collects(region) || sampler->word != PEEK(clock_word) ||
+        plan.method == SAMPLING_EVENT)
         return;
     uint64_t mpi_ticks = thread->mpi_ticks - sampler->mpi_ticks;
     if (thread->call_frame)
@@ -126,7 +93,7 @@ struct shares {
  * took them: that is part of the interrupted code's time, as it is of its region's. */
 static struct shares divide_periods(uint64_t elapsed, uint64_t period)
 {
-    uint64_t late = difference(elapsed, period), delivery = SMALLER(late, PEEK(delivery_ns));
+    uint64_t late = difference(elapsed, period), delivery = SMALLER(late, PEEK(plan.delivery_ns));
     return (struct shares){period + delivery, (late - delivery + period / 4) / period * period,
                            delivery};
 }
@@ -143,11 +110,10 @@ static struct shares divide_time(struct thread *thread, uint64_t cpu_ns)
         sampler->system_ns = ticks.system_ns;
         return shares;
     }
-    if (method == SAMPLING_EVENT)
+    if (plan.method == SAMPLING_EVENT)
         return (struct shares){0, 0};
-    if (method == SAMPLING_CYCLES)
-        period /= CYCLES_PER_NS;
-    if (method == SAMPLING_CYCLES && elapsed < 4 * period)
+    period = plan_to_ns(period);
+    if (plan.method == SAMPLING_CYCLES && elapsed < 4 * period)
         return (struct shares){elapsed, 0};
     return divide_periods(elapsed, period);
 }
@@ -158,11 +124,12 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     uint64_t started = clock_wall(), cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     struct shares shares = divide_time(thread, cpu_ns);
     const struct call_node *node = NULL;
-    if (collects(thread->region) && (shares.own_ns || method == SAMPLING_EVENT)) {
+    if (collects(thread->region) && (shares.own_ns || plan.method == SAMPLING_EVENT)) {
         unwind(&sampler->unwinder, context);
         node = stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
-        uint64_t events_seen =
-            method == SAMPLING_CLOCK || method == SAMPLING_TIMER ? 0 : sampler->source.period;
+        uint64_t events_seen = plan.method == SAMPLING_CLOCK || plan.method == SAMPLING_TIMER
+                                   ? 0
+                                   : sampler->source.period;
         call_tree_add(&sampler->tree, node, thread->region,
                       (struct sample_weight){1, shares.own_ns, events_seen});
         if (!node)
@@ -173,7 +140,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
         POKE(sampler->collected_at, LARGER(sampler->collected_at, thread->region->opened_at));
     charge_unseen(thread, shares.kernel_ns, node);
     if (!clock_stands())
-        ATOMIC_ADD(sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
+        ATOMIC_ADD(plan.sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
 
     uint64_t handler_ns = clock_to_ns(clock_wall() - started);
     adapt_period(sampler, handler_ns);
@@ -210,7 +177,7 @@ static bool on_signal(int number, siginfo_t *info, void *context)
         return true;
     int saved_errno = errno;
     if (thread->in_profiler) {
-        if (sampler->source.kind == SOURCE_PERF && method == SAMPLING_CLOCK)
+        if (sampler->source.kind == SOURCE_PERF && plan.method == SAMPLING_CLOCK)
             BUMP(sampler->cpu_ns, sampler->source.period);
         ATOMIC_ADD(dropped, !clock_stands());
     } else {
@@ -230,10 +197,10 @@ void sampler_settle(struct thread *thread, uint64_t cpu_ns)
     if (sampler->blocked || sampler->word != PEEK(clock_word) || clock_stands()) {
         charge_unseen(thread, sampler->blocked ? elapsed : 0, NULL);
         mark_time(thread, cpu_ns);
-    } else if (method == SAMPLING_CLOCK && sampler->source.kind == SOURCE_PERF) {
+    } else if (plan.method == SAMPLING_CLOCK && sampler->source.kind == SOURCE_PERF) {
         uint64_t missed_ns = difference(elapsed, period / 16) / period * period;
         charge_unseen(thread, missed_ns, NULL);
-        ATOMIC_ADD(sampled_ns, missed_ns);
+        ATOMIC_ADD(plan.sampled_ns, missed_ns);
         mark_time(thread, sampler->cpu_ns + missed_ns);
     }
 }
@@ -264,66 +231,12 @@ void sampler_set_blocked(struct thread *thread, bool blocked)
     thread_leave_profiler(thread);
 }
 
-static bool can_open(struct perf_event wanted)
-{
-    int descriptor = perf_open(wanted);
-    return descriptor >= 0 && close(descriptor) == 0;
-}
-
-static void tell(const char *text)
-{
-    note_add("%s", text);
-    process_say(text);
-}
-
-static void choose_method(void)
-{
-    char text[MESSAGE_MAX];
-    event = settings.sample_event ? settings.sample_on : perf_cycles;
-    bool is_cycles = event.type == perf_cycles.type && event.config == perf_cycles.config;
-    if (!event.period)
-        event.period = perf_cycles.period;
-    if ((settings.sample_event || settings.collect == COLLECT_ADVANCED_HOTSPOTS) &&
-        can_open(event)) {
-        method = is_cycles ? SAMPLING_CYCLES : SAMPLING_EVENT;
-        return;
-    }
-    snprintf(text, sizeof text,
-             "This host cannot sample on %.200s, so CPU time was sampled instead.",
-             settings.sample_event ? settings.sample_event : "CPU cycles");
-    if (settings.sample_event)
-        tell(text);
-    else if (settings.collect == COLLECT_ADVANCED_HOTSPOTS)
-        note_add("%s", text);
-    settings.sample_on.period = 0;
-    event = perf_task_clock;
-    method = can_open(event)        ? SAMPLING_CLOCK
-             : perf_timer_is_safe() ? SAMPLING_TIMER
-                                    : SAMPLING_OFF;
-}
-
 void sampler_start(void)
 {
-    if (settings.collect == COLLECT_COUNTING)
+    if (settings.collect != COLLECT_COUNTING)
+        plan_choose();
+    if (plan.method == SAMPLING_OFF)
         return;
-    choose_method();
-    shortest_ns = method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
-                                           : perf_shortest_period_ns();
-    fixed_ns = (uint64_t)(settings.sampling_interval_ms * 1e6 + 0.5);
-    if (method == SAMPLING_OFF) {
-        note_add("Nothing was sampled: perf events are denied, and this kernel's CPU timers can "
-                 "interrupt system calls. hpcprof --check says what would enable sampling.");
-        return;
-    }
-    if (fixed_ns && fixed_ns < shortest_ns) {
-        char text[MESSAGE_MAX];
-        snprintf(text, sizeof text,
-                 "This host samples at most every %llu us, so that interval was used%s.",
-                 (unsigned long long)shortest_ns / 1000,
-                 method == SAMPLING_TIMER ? " (perf events are denied)" : "");
-        tell(text);
-        fixed_ns = shortest_ns;
-    }
     modules_refresh();
     stacks_start();
     signals_intercept(SAMPLE_SIGNAL, on_signal);
@@ -331,27 +244,28 @@ void sampler_start(void)
 
 void sampler_attach(struct thread *thread)
 {
-    if (method == SAMPLING_OFF)
+    if (plan.method == SAMPLING_OFF)
         return;
     struct sampler *sampler = thread->sampler;
     if (!sampler && (sampler = arena_take(&thread->arena, sizeof *sampler)))
         call_tree_init(&sampler->tree);
     if (!sampler)
         return;
-    struct perf_event own = event;
-    own.period = to_period(wanted_period_ns());
-    bool is_open = method != SAMPLING_TIMER && source_open_perf(&sampler->source, own, thread->tid);
+    struct perf_event own = plan.event;
+    own.period = plan_to_period(plan_period_ns());
+    bool is_open =
+        plan.method != SAMPLING_TIMER && source_open_perf(&sampler->source, own, thread->tid);
     /* A timer that is due at once fires on every tick of the kernel's. */
-    if (!is_open && method != SAMPLING_EVENT && perf_timer_is_safe())
-        is_open = source_open_timer(&sampler->source, LARGER(fixed_ns, 1), thread->tid);
+    if (!is_open && plan.method != SAMPLING_EVENT && perf_timer_is_safe())
+        is_open = source_open_timer(&sampler->source, LARGER(plan.fixed_ns, 1), thread->tid);
     sampler->random = clock_wall() | 1;
     POKE(sampler->dormant, false);
     POKE(sampler->blocked, !is_open || signals_is_blocked(SAMPLE_SIGNAL));
     PUBLISH(thread->sampler, sampler);
     mark_now(thread);
     source_switch(&sampler->source, !sampler->blocked);
-    if (thread->number == 0 && method == SAMPLING_CLOCK)
-        POKE(delivery_ns, source_delivery_ns(&sampler->source));
+    if (thread->number == 0 && plan.method == SAMPLING_CLOCK)
+        POKE(plan.delivery_ns, source_delivery_ns(&sampler->source));
 }
 
 void sampler_detach(struct thread *thread)
@@ -373,8 +287,8 @@ void sampler_restart(struct thread *thread)
             POKE(cell->weight.ns, 0);
             POKE(cell->weight.events, 0);
         }
-    POKE(sampled_ns, 0);
-    source_set_period(&sampler->source, to_period(wanted_period_ns()));
+    POKE(plan.sampled_ns, 0);
+    source_set_period(&sampler->source, plan_to_period(plan_period_ns()));
     thread_leave_profiler(thread);
 }
 
@@ -405,9 +319,9 @@ void sampler_abandon(void)
 
 void sampler_describe(struct process_row *row)
 {
-    row->sampling = method;
+    row->sampling = plan.method;
     row->samples_dropped = PEEK(dropped);
-    row->sample_event = method == SAMPLING_EVENT ? settings.sample_event : NULL;
+    row->sample_event = plan.method == SAMPLING_EVENT ? settings.sample_event : NULL;
 }
 
 const struct call_tree *sampler_tree(const struct thread *thread)

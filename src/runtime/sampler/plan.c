@@ -1,0 +1,106 @@
+#include "src/runtime/sampler/plan.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "src/runtime/base/notes.h"
+#include "src/runtime/process.h"
+
+/* After a fast start the period is a fraction of the CPU time so far: a large one up to the steady
+ * period, a smaller one for as long as samples cost over 1/COST_SHARE, and then a very small one.
+ */
+enum {
+    FAST_START_NS = 8000000,
+    WIDENING = 150,
+    COSTLY_WIDENING = 400,
+    COST_SHARE = 400,
+    SLOW_WIDENING = 10000,
+    CYCLES_PER_NS = 3,
+};
+
+struct sampling_plan plan;
+
+static uint64_t shortest_ns;
+
+uint64_t plan_period_ns(void)
+{
+    uint64_t total = PEEK(plan.sampled_ns);
+    uint64_t widened = SMALLER(difference(total, FAST_START_NS) / WIDENING, STEADY_PERIOD_NS);
+    widened = LARGER(widened, SMALLER(difference(total, FAST_START_NS) / COSTLY_WIDENING,
+                                      COST_SHARE * PEEK(plan.delivery_ns)));
+    uint64_t period =
+        LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
+    return plan.fixed_ns ? plan.fixed_ns : period;
+}
+
+uint64_t plan_to_period(uint64_t ns)
+{
+    return plan.method == SAMPLING_EVENT || settings.sample_on.period ? plan.event.period
+           : plan.method == SAMPLING_CYCLES                           ? ns * CYCLES_PER_NS
+                                                                      : ns;
+}
+
+uint64_t plan_to_ns(uint64_t period)
+{
+    return plan.method == SAMPLING_CYCLES ? period / CYCLES_PER_NS : period;
+}
+
+static bool can_open(struct perf_event wanted)
+{
+    int descriptor = perf_open(wanted);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+static void tell(const char *text)
+{
+    note_add("%s", text);
+    process_say(text);
+}
+
+static void choose_method(void)
+{
+    char text[MESSAGE_MAX];
+    plan.event = settings.sample_event ? settings.sample_on : perf_cycles;
+    bool is_cycles = plan.event.type == perf_cycles.type && plan.event.config == perf_cycles.config;
+    if (!plan.event.period)
+        plan.event.period = perf_cycles.period;
+    if ((settings.sample_event || settings.collect == COLLECT_ADVANCED_HOTSPOTS) &&
+        can_open(plan.event)) {
+        plan.method = is_cycles ? SAMPLING_CYCLES : SAMPLING_EVENT;
+        return;
+    }
+    snprintf(text, sizeof text,
+             "This host cannot sample on %.200s, so CPU time was sampled instead.",
+             settings.sample_event ? settings.sample_event : "CPU cycles");
+    if (settings.sample_event)
+        tell(text);
+    else if (settings.collect == COLLECT_ADVANCED_HOTSPOTS)
+        note_add("%s", text);
+    settings.sample_on.period = 0;
+    plan.event = perf_task_clock;
+    plan.method = can_open(plan.event)   ? SAMPLING_CLOCK
+                  : perf_timer_is_safe() ? SAMPLING_TIMER
+                                         : SAMPLING_OFF;
+}
+
+void plan_choose(void)
+{
+    choose_method();
+    shortest_ns = plan.method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
+                                                : perf_shortest_period_ns();
+    plan.fixed_ns = (uint64_t)(settings.sampling_interval_ms * 1e6 + 0.5);
+    if (plan.method == SAMPLING_OFF) {
+        note_add("Nothing was sampled: perf events are denied, and this kernel's CPU timers can "
+                 "interrupt system calls. hpcprof --check says what would enable sampling.");
+        return;
+    }
+    if (plan.fixed_ns && plan.fixed_ns < shortest_ns) {
+        char text[MESSAGE_MAX];
+        snprintf(text, sizeof text,
+                 "This host samples at most every %llu us, so that interval was used%s.",
+                 (unsigned long long)shortest_ns / 1000,
+                 plan.method == SAMPLING_TIMER ? " (perf events are denied)" : "");
+        tell(text);
+        plan.fixed_ns = shortest_ns;
+    }
+}
