@@ -30,7 +30,7 @@ libreports_la_SOURCES = \
     reports/commands/list.c \
     reports/commands/merge.c \
     reports/commands/scaling.c \
-    reports/commands/view.c \
+    reports/commands/show_view.c \
     reports/export/export.h \
     reports/export/folded.c \
     reports/export/otf2.c \
@@ -102,6 +102,7 @@ libreports_la_SOURCES = \
     reports/trace/walk.c \
     reports/trace/walk.h \
     reports/views/callgraph.c \
+    reports/views/common_notes.c \
     reports/views/counters.c \
     reports/views/findings/finder.h \
     reports/views/findings/findings.c \
@@ -116,7 +117,6 @@ libreports_la_SOURCES = \
     reports/views/matrix.c \
     reports/views/metrics.c \
     reports/views/mpi.c \
-    reports/views/notes.c \
     reports/views/openmp.c \
     reports/views/placement.c \
     reports/views/positions.c \

@@ -184,9 +184,9 @@ runtime_sources = \
 itt_sources = \
     src/itt/collector.c \
     src/itt/collector.h \
-    src/itt/handles.c \
-    src/itt/handles.h \
-    src/itt/intel_library.c
+    src/itt/intel_library.c \
+    src/itt/itt_handles.c \
+    src/itt/itt_handles.h
 
 noinst_LTLIBRARIES += libruntime.la
 libruntime_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)

@@ -70,8 +70,12 @@ static void add_up_nodes(struct stacks *stacks)
     for (size_t i = stacks->nodes.count; i-- > 0;) {
         struct stack_node *node = &stacks->nodes.rows[i];
         add_weight(&node->total, node->self);
-        if (node->parent != NO_NODE)
+        if (!node->module && starts_with(node->code->function, "MPI_"))
+            node->mpi_ns = node->total.ns;
+        if (node->parent != NO_NODE) {
             add_weight(&stacks->nodes.rows[node->parent].total, node->total);
+            stacks->nodes.rows[node->parent].mpi_ns += node->mpi_ns;
+        }
     }
 }
 

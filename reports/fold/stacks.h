@@ -17,6 +17,7 @@ struct stack_node {
     const char *module;            /* NULL for a label */
     const struct thread_row *thread;
     struct weight self, total;
+    uint64_t mpi_ns; /* of the total */
 };
 
 /* Of a frame in the record's own tree. */

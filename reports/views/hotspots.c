@@ -1,6 +1,7 @@
 #include "reports/views/samples.h"
 
 enum { FUNCTION, MODULE, LOCATION, FILE_PATH };
+enum { MPI_NS = SAMPLE_STATISTICS, STATISTICS };
 
 static struct key key_of(const struct stack_node *node, bool by_line)
 {
@@ -25,10 +26,12 @@ static void add(struct fold *fold, struct profile *profile)
 {
     const struct stacks *stacks = profile_stacks(profile);
     bool by_line = profile->query->by == BY_LINE;
-    FOR_ROWS (node, stacks->nodes)
-        samples_add_weights(fold_row(fold, profile, node->thread, key_of(node, by_line)),
-                            node->self,
-                            recurs(stacks, node, by_line) ? (struct weight){0} : node->total);
+    FOR_ROWS (node, stacks->nodes) {
+        struct fold_row *row = fold_row(fold, profile, node->thread, key_of(node, by_line));
+        bool is_inner = recurs(stacks, node, by_line);
+        samples_add_weights(row, node->self, is_inner ? (struct weight){0} : node->total);
+        fold_add(row, MPI_NS, is_inner ? 0 : node->mpi_ns);
+    }
     samples_add_method(fold, profile);
 }
 
@@ -51,7 +54,7 @@ static void finish(struct sheet *sheet)
         {"self_mean_s", SECONDS, NOT_IN_TEXT},
         {"self_max_s", SECONDS, for_spread},
         {"slowest_rank", PLAIN, for_spread},
-
+        {"mpi_s", SECONDS, NOT_IN_TEXT},
     };
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0) {
@@ -69,7 +72,8 @@ static void finish(struct sheet *sheet)
                   value_if(!on_event, seconds_value(row->ranks < able ? 0 : (double)self->min)),
                   value_if(!on_event, seconds_value(sum_of(row, SELF_NS) / (double)able)),
                   value_if(!on_event, seconds_value((double)self->max)),
-                  value_if(self->max, integer_value(self->max_rank)));
+                  value_if(self->max, integer_value(self->max_rank)),
+                  value_if(!on_event, seconds_value(sum_of(row, MPI_NS))));
     }
     sheet_sort(sheet);
 }
@@ -79,7 +83,7 @@ const struct view hotspots_view = {
     "sampled CPU time by function or line",
     TAKES_PER_THREAD | TAKES_BY_LINE,
     SECTION_BIT(SECTION_SAMPLES),
-    SAMPLE_STATISTICS,
+    STATISTICS,
     add,
     finish,
 };

@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "src/itt/handles.h"
+#include "src/itt/itt_handles.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/overlaps.h"

@@ -40,6 +40,11 @@ def test_a_rotating_straggler_is_not_hidden_by_even_totals(job, waits):
     assert finding["kind"] == "wait" and "changes from step to step" in finding["text"]
 
 
+def test_waiting_is_not_taken_for_the_busiest_ranks_work(job, waits):
+    job.profile(waits, "in_turn", ranks=2)
+    assert "more in own_work" in job.view("findings").one(kind="imbalance")["text"]
+
+
 def test_two_coupled_executables(job, build, waits):
     other = build("waits.c", name="ocean")
     ran = job.run(*job.launcher(1), HPCPROF, waits, "fixed", ":", "-n", 1, HPCPROF, other, "fixed")

@@ -9,14 +9,25 @@ struct mean {
     double seconds;
 };
 
-static struct map means_of(const struct table *table, const char *name_column, const char *column,
+typedef double measure(const struct table *table, const struct row *row);
+
+static double useful_in_region(const struct table *imbalance, const struct row *row)
+{
+    return table_number(imbalance, row, "useful_mean_s");
+}
+
+static double useful_in_function(const struct table *hotspots, const struct row *row)
+{
+    return table_number(hotspots, row, "total_s") - table_number(hotspots, row, "mpi_s");
+}
+
+static struct map means_of(const struct table *table, const char *name_column, measure *useful,
                            double ranks)
 {
     struct map means = MAP_OF(struct mean);
     FOR_ROWS (row, table->rows) {
         const char *name = table_text(table, row, name_column);
-        ((struct mean *)map_obtain(&means, &name))->seconds +=
-            table_number(table, row, column) / ranks;
+        ((struct mean *)map_obtain(&means, &name))->seconds += useful(table, row) / ranks;
     }
     return means;
 }
@@ -40,12 +51,12 @@ static void consider(const struct finder *finder, struct map *means, struct susp
 static struct suspect find_region(const struct finder *finder, uint64_t rank)
 {
     const struct table *own = finder->sheet->of_rank(finder->sheet, &imbalance_view, rank);
-    struct map means = means_of(part(finder, IMBALANCE), "region", "useful_mean_s", 1);
+    struct map means = means_of(part(finder, IMBALANCE), "region", useful_in_region, 1);
     struct suspect best = {0};
     FOR_ROWS (row, own->rows)
         if (table_text(own, row, "region") != intern(WHOLE_PROGRAM))
             consider(finder, &means, &best, table_text(own, row, "region"),
-                     table_number(own, row, "useful_max_s"));
+                     useful_in_region(own, row));
     map_clear(&means);
     return best;
 }
@@ -65,12 +76,13 @@ static bool is_users_code(const char *function, const char *module)
 static struct suspect find_function(const struct finder *finder, uint64_t rank)
 {
     const struct table *own = finder->sheet->of_rank(finder->sheet, &hotspots_view, rank);
-    struct map means = means_of(part(finder, HOTSPOTS), "function", "total_s", finder->ranks);
+    struct map means =
+        means_of(part(finder, HOTSPOTS), "function", useful_in_function, finder->ranks);
     struct suspect best = {0};
     FOR_ROWS (row, own->rows)
         if (is_users_code(table_text(own, row, "function"), table_text(own, row, "module")))
             consider(finder, &means, &best, table_text(own, row, "function"),
-                     table_number(own, row, "total_s"));
+                     useful_in_function(own, row));
     map_clear(&means);
     return best;
 }

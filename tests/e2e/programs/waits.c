@@ -2,7 +2,7 @@
  * and work out the true wait afterwards, with collection paused. */
 #include <mpi.h>
 
-#include "plant.h"
+#include "work.h"
 
 enum { STEPS = 150, STEPS_MAX = 50000, LARGE = 1 << 20 };
 #define UNIT 0.002
@@ -83,6 +83,28 @@ static void rotating(void)
         step_together(MPI_COMM_WORLD);
     }
     wait_for_last(MPI_COMM_WORLD);
+}
+
+__attribute__((noinline)) static void await_turn(void)
+{
+    CHECK(MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+}
+
+WORKER(own_work)
+
+/* The busiest rank also waits, in a function that the other never enters. */
+static void in_turn(void)
+{
+    for (int step = 0; step < 50; step++) {
+        if (rank == late) {
+            await_turn();
+            own_work(0.012);
+        } else {
+            spin(0.006);
+            MPI_Send(NULL, 0, MPI_INT, late, 0, MPI_COMM_WORLD);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
 }
 
 static void rare_stall(void)
@@ -206,11 +228,11 @@ static void small_messages(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(fixed),       SCENARIO(balanced),      SCENARIO(halves),
-        SCENARIO(rotating),    SCENARIO(rare_stall),    SCENARIO(paused),
-        SCENARIO(nonblocking), SCENARIO(late_root),     SCENARIO(late_for_root),
-        SCENARIO(late_sender), SCENARIO(any_source),    SCENARIO(late_receiver),
-        SCENARIO(pipeline),    SCENARIO(small_messages)};
+        SCENARIO(fixed),       SCENARIO(balanced),       SCENARIO(halves),
+        SCENARIO(rotating),    SCENARIO(rare_stall),     SCENARIO(paused),
+        SCENARIO(nonblocking), SCENARIO(late_root),      SCENARIO(late_for_root),
+        SCENARIO(late_sender), SCENARIO(any_source),     SCENARIO(late_receiver),
+        SCENARIO(pipeline),    SCENARIO(small_messages), SCENARIO(in_turn)};
     MPI_Init(&argc, &argv);
     MPI_Pcontrol(0);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -1,4 +1,4 @@
-#include "src/itt/handles.h"
+#include "src/itt/itt_handles.h"
 
 #include "src/runtime/base/index.h"
 #include "src/runtime/process.h"
