@@ -247,8 +247,9 @@ void run_open(struct run *run, char **path_list, size_t path_count)
         fail(STATUS_UNREADABLE, "nothing readable: %s", run->notes.list.rows[0]);
     if (run->entries.count == 0)
         fail(STATUS_UNREADABLE,
-             "no rank has written a result to %s: the job is still starting, or "
-             "was killed before it could",
+             "no rank has written a result to %s: the job is still starting, was killed before it "
+             "could, or "
+             "dropped LD_PRELOAD from its environment",
              run->path);
 }
 

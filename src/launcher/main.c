@@ -112,5 +112,10 @@ int main(int argc, char **argv)
     else if (!unreachable)
         environment_prepare(settings, argv + 1, options_end);
     execvp(path, command);
+    if (errno == ENOENT)
+        refuse(
+            EXIT_NOT_FOUND,
+            "cannot run '%s': its interpreter was not found; a script may have Windows line ends",
+            *command);
     refuse_to_run(*command, errno);
 }

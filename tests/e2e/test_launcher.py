@@ -43,6 +43,12 @@ def test_a_missing_program_gets_one_message(job):
     assert not job.results.exists()
 
 
+def test_a_script_with_windows_line_ends_is_named(job):
+    (job.folder / "job.sh").write_bytes(b"#!/bin/sh\r\ntrue\r\n")
+    (job.folder / "job.sh").chmod(0o755)
+    assert "Windows line ends" in job.profile("./job.sh", status=127).err
+
+
 def test_an_unwritable_folder_gets_one_message_and_the_program_runs(job):
     ran = job.profile("-r", "/proc/none", SOLVER, 2, ranks=4)
     assert "residual" in ran.out
