@@ -192,6 +192,8 @@ noinst_LTLIBRARIES += libruntime.la
 libruntime_la_SOURCES = $(runtime_sources) $(itt_sources) $(pmpi_sources)
 nodist_libruntime_la_SOURCES = pmpi/wrappers.c
 libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+# Packing two counters into a vector costs an MPI call more than adding to each.
+libruntime_la_CFLAGS = $(AM_CFLAGS) -fno-tree-vectorize
 
 # Lazy binding would run the loader inside signal handlers. A shared libgcc would displace the
 # program's own.

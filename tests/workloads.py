@@ -14,10 +14,10 @@ def lammps(steps, balanced=0):
             "-var", "balanced", balanced, "-log", "none"]
 
 
-def hpcc(folder):
+def hpcc(folder, order=1000):
     """For two ranks."""
-    (folder / "hpccinf.txt").write_text(
-        re.sub(r"^2( +Ps)", r"1\1", HPCC_EXAMPLE.read_text(), flags=re.MULTILINE))
+    text = re.sub(r"^2( +Ps)", r"1\1", HPCC_EXAMPLE.read_text(), flags=re.MULTILINE)
+    (folder / "hpccinf.txt").write_text(re.sub(r"(?m)^1000( +Ns)", rf"{order}\1", text))
     return ["hpcc"]
 
 

@@ -34,8 +34,8 @@ def report_start(work):
 def run(work, peers):
     report_start(work)
     print(f"\nPer cent slower, whole mpirun on 2 ranks: median of {PAIRS} pairs, and the quartiles")
-    for name, command in (("LAMMPS", lammps(1000, balanced=1)), ("HPCC", hpcc(work)),
-                          ("GROMACS", gromacs(work, 600, 1))):
+    for name, command in (("LAMMPS", lammps(2500, balanced=1)), ("HPCC", hpcc(work, 2500)),
+                          ("GROMACS", gromacs(work, 1400, 1))):
         times = list(paired(lambda prefix, command=command: timed(
             work, CONFIG["mpirun"], "-n", 2, *prefix, *command)[0], PAIRS))
         low, median, high = statistics.quantiles(
