@@ -44,7 +44,8 @@ static void consider(const struct finder *finder, struct map *means, struct susp
 {
     double excess = seconds - ((const struct mean *)map_obtain(means, &name))->seconds;
     double score = excess > finder->imbalance / 2 ? finder->imbalance + 1 / seconds : excess;
-    if (excess > finder->imbalance / 5 && score > best->score)
+    /* A caller with no time of its own ties with its callee, which comes first and must stay. */
+    if (excess > finder->imbalance / 5 && score > best->score * (1 + 1e-9))
         *best = (struct suspect){name, excess, score};
 }
 
