@@ -248,8 +248,7 @@ void run_open(struct run *run, char **path_list, size_t path_count)
     if (run->entries.count == 0)
         fail(STATUS_UNREADABLE,
              "no rank has written a result to %s: the job is still starting, was killed before it "
-             "could, or "
-             "dropped LD_PRELOAD from its environment",
+             "could, or dropped LD_PRELOAD from its environment",
              run->path);
 }
 

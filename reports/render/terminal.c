@@ -11,9 +11,11 @@
 /* mpirun gives its processes a terminal even when its own output goes to a batch job's log. */
 bool is_terminal(FILE *stream)
 {
+    if (!isatty(fileno(stream)))
+        return false;
     struct job job;
     job_identify(&job);
-    return isatty(fileno(stream)) && job.size < 2;
+    return job.size < 2;
 }
 
 size_t terminal_width(FILE *stream)

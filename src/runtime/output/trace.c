@@ -62,12 +62,8 @@ static struct trace_event_row *drop_repeats(struct recent_call *recent,
 {
     const struct trace_event_row *all = (struct trace_event_row *)rows.data;
     uint32_t count = (uint32_t)(call - details);
-    bool repeats = count && recent->site_and_one == call->id + 1 && recent->count == count;
-    for (const struct trace_event_row *old = all + recent->first, *new = details;
-         repeats &&new < call; old++, new ++)
-        repeats = !((old->kind ^ new->kind) | (old->id ^ new->id) | (old->a ^ new->a) |
-                    (old->b ^ new->b));
-    if (repeats) {
+    if (count && recent->site_and_one == call->id + 1 && recent->count == count &&
+        memcmp(all + recent->first, details, count * sizeof *call) == 0) {
         *details = (struct trace_event_row){TRACE_CALL_AGAIN, call->id, call->a, call->b};
         return details;
     }
