@@ -70,12 +70,17 @@ runtime_sources = \
     src/runtime/activity.h \
     src/runtime/base/arena.c \
     src/runtime/base/arena.h \
+    src/runtime/base/aside.c \
+    src/runtime/base/aside.h \
+    src/runtime/base/checkers.c \
+    src/runtime/base/checkers.h \
     src/runtime/base/clock.c \
     src/runtime/base/clock.h \
     src/runtime/base/descriptors.c \
     src/runtime/base/descriptors.h \
     src/runtime/base/index.c \
     src/runtime/base/index.h \
+    src/runtime/base/kernel.h \
     src/runtime/base/launch_time.c \
     src/runtime/base/launch_time.h \
     src/runtime/base/mappings.c \
@@ -90,6 +95,7 @@ runtime_sources = \
     src/runtime/base/next.h \
     src/runtime/base/notes.c \
     src/runtime/base/notes.h \
+    src/runtime/base/sharing.c \
     src/runtime/base/sharing.h \
     src/runtime/calls/bindings.c \
     src/runtime/calls/bindings.h \
@@ -110,16 +116,27 @@ runtime_sources = \
     src/runtime/counters/os_events.h \
     src/runtime/counters/process_totals.c \
     src/runtime/counters/process_totals.h \
+    src/runtime/endings.c \
+    src/runtime/endings.h \
+    src/runtime/go.c \
+    src/runtime/go.h \
     src/runtime/interpose.c \
+    src/runtime/interpose.h \
     src/runtime/keeper/commands.c \
     src/runtime/keeper/commands.h \
     src/runtime/keeper/keeper.c \
     src/runtime/keeper/keeper.h \
+    src/runtime/lineage.c \
+    src/runtime/lineage.h \
     src/runtime/openmp/gomp.c \
     src/runtime/openmp/gomp.h \
     src/runtime/openmp/ompt.c \
     src/runtime/openmp/openmp.c \
     src/runtime/openmp/openmp.h \
+    src/runtime/output/allowance.c \
+    src/runtime/output/allowance.h \
+    src/runtime/output/books.c \
+    src/runtime/output/books.h \
     src/runtime/output/host.c \
     src/runtime/output/host.h \
     src/runtime/output/output.c \
@@ -154,6 +171,8 @@ runtime_sources = \
     src/runtime/sampler/call_tree.h \
     src/runtime/sampler/cfi.c \
     src/runtime/sampler/cfi.h \
+    src/runtime/sampler/pace.c \
+    src/runtime/sampler/pace.h \
     src/runtime/sampler/plan.c \
     src/runtime/sampler/plan.h \
     src/runtime/sampler/restart.c \
@@ -164,16 +183,24 @@ runtime_sources = \
     src/runtime/sampler/source.h \
     src/runtime/sampler/stacks.c \
     src/runtime/sampler/stacks.h \
+    src/runtime/sampler/strangers.c \
+    src/runtime/sampler/strangers.h \
     src/runtime/sampler/unwind.c \
     src/runtime/sampler/unwind.h \
-    src/runtime/signals.c \
-    src/runtime/signals.h \
+    src/runtime/signals/actions.c \
+    src/runtime/signals/actions.h \
+    src/runtime/signals/masks.c \
+    src/runtime/signals/masks.h \
+    src/runtime/signals/setters.c \
+    src/runtime/signals/stack.c \
+    src/runtime/signals/stack.h \
     src/runtime/span.c \
     src/runtime/span.h \
     src/runtime/switch.c \
     src/runtime/switch.h \
     src/runtime/thread.c \
     src/runtime/thread.h \
+    src/runtime/thread_starts.c \
     src/runtime/threading/waits.c \
     src/runtime/threading/waits.h \
     src/runtime/waits/blocked.c \

@@ -39,8 +39,11 @@ static void add(struct fold *fold, struct profile *profile)
 
 static void finish(struct sheet *sheet)
 {
-    static const char *const endings[] = {
-        [ENDED_EXIT] = "exit", [ENDED_SIGNAL] = "signal", [ENDED_ABORT] = "abort"};
+    static const char *const endings[] = {[ENDED_EXIT] = "exit",
+                                          [ENDED_SIGNAL] = "signal",
+                                          [ENDED_ABORT] = "abort",
+                                          [ENDED_KILLED] = "killed",
+                                          [ENDED_EXEC] = "exec"};
     fold_rows positions = fold_rows_of(sheet->fold, KIND_POSITION);
     const struct column columns[] = {
         {"rank"},

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct file_traffic traffic;
@@ -16,9 +17,31 @@ struct file_traffic file_traffic(void)
                                  __atomic_load_n(&traffic.written, __ATOMIC_RELAXED)};
 }
 
+void file_traffic_forget(void)
+{
+    traffic = (struct file_traffic){0};
+}
+
 void file_count_read(size_t bytes)
 {
     __atomic_fetch_add(&traffic.read, bytes, __ATOMIC_RELAXED);
+}
+
+int file_open(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+}
+
+ssize_t file_read(int descriptor, void *bytes, size_t size)
+{
+    ssize_t got = syscall(SYS_read, descriptor, bytes, size);
+    __atomic_fetch_add(&traffic.read, (uint64_t)LARGER(got, 0), __ATOMIC_RELAXED);
+    return got;
+}
+
+bool file_close(int descriptor)
+{
+    return syscall(SYS_close, descriptor) == 0;
 }
 
 bool path_format(char path[PATH_MAX], const char *format, ...)
@@ -36,14 +59,13 @@ bool path_format(char path[PATH_MAX], const char *format, ...)
 size_t file_read_text(const char *path, char *text, size_t size)
 {
     size_t length = 0;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = file_open(path, O_RDONLY | O_NONBLOCK);
     if (descriptor >= 0) {
         ssize_t got;
-        while ((got = read(descriptor, text + length, size - 1 - length)) > 0)
+        while ((got = file_read(descriptor, text + length, size - 1 - length)) > 0)
             length += (size_t)got;
-        close(descriptor);
+        file_close(descriptor);
     }
-    file_count_read(length);
     text[length] = '\0';
     return length;
 }
@@ -52,7 +74,7 @@ bool file_write_all(int descriptor, const void *bytes, size_t size)
 {
     const char *next = bytes;
     while (size > 0) {
-        ssize_t written = write(descriptor, next, size);
+        ssize_t written = syscall(SYS_write, descriptor, next, size);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
@@ -75,7 +97,7 @@ static bool is_within_size_limit(uint64_t size)
 bool file_append(const char *path, uint64_t offset, const void *bytes, size_t size)
 {
     int descriptor = is_within_size_limit(offset + size)
-                         ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666)
+                         ? file_open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW)
                          : -1;
     if (descriptor < 0)
         return false;
@@ -83,7 +105,19 @@ bool file_append(const char *path, uint64_t offset, const void *bytes, size_t si
     int cause = errno;
     if (!written && ftruncate(descriptor, (off_t)offset) == 0)
         errno = cause;
-    return close(descriptor) == 0 && written;
+    return file_close(descriptor) && written;
+}
+
+bool file_add(const char *path, const void *bytes, size_t size, uint64_t *end)
+{
+    int descriptor = file_open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
+    if (descriptor < 0)
+        return false;
+    /* Others may add as much again meanwhile. */
+    bool written = is_within_size_limit(2 * ((uint64_t)lseek(descriptor, 0, SEEK_END) + size)) &&
+                   file_write_all(descriptor, bytes, size);
+    *end = (uint64_t)lseek(descriptor, 0, SEEK_CUR);
+    return file_close(descriptor) && written;
 }
 
 bool file_replace(const char *path, const void *bytes, size_t size)
@@ -93,11 +127,11 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     char draft[PATH_MAX];
     if (!path_format(draft, "%s.part", path))
         return false;
-    int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    int descriptor = file_open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
     if (descriptor < 0)
         return false;
     bool written = file_write_all(descriptor, bytes, size);
-    if (close(descriptor) == 0 && written && rename(draft, path) == 0)
+    if (file_close(descriptor) && written && rename(draft, path) == 0)
         return true;
     int cause = errno;
     unlink(draft);
@@ -107,8 +141,8 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 
 bool file_claim(const char *path)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return descriptor >= 0 && close(descriptor) == 0;
+    int descriptor = file_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    return descriptor >= 0 && file_close(descriptor);
 }
 
 bool folder_create(const char *path)

@@ -1,10 +1,17 @@
-/* Whole-file operations. None allocates; each returns false with errno set on failure. */
+/* File operations. None allocates, and none is a point at which a thread can be cancelled; each
+ * returns false with errno set on failure. */
 #ifndef HPCPROF_COMMON_FILES_H
 #define HPCPROF_COMMON_FILES_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "src/common/base.h"
+
+/* Like open, read and close. The descriptor does not survive an exec. */
+int file_open(const char *path, int flags);
+ssize_t file_read(int descriptor, void *bytes, size_t size);
+bool file_close(int descriptor);
 
 /* Formats a path, refusing one that does not fit. */
 bool path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
@@ -20,6 +27,9 @@ bool file_replace(const char *path, const void *bytes, size_t size);
 /* Writes at `offset`, the end of the file. On failure the file is left as it was. */
 bool file_append(const char *path, uint64_t offset, const void *bytes, size_t size);
 
+/* Adds to a file that other processes of this host add to as well, and says where the bytes end. */
+bool file_add(const char *path, const void *bytes, size_t size, uint64_t *end);
+
 /* Creates an empty file. Of all processes that try, exactly one succeeds. */
 bool file_claim(const char *path);
 
@@ -29,6 +39,7 @@ struct file_traffic {
 };
 
 struct file_traffic file_traffic(void);
+void file_traffic_forget(void);
 void file_count_read(size_t bytes);
 
 /* Like mkdir -p. */

@@ -9,7 +9,7 @@
 #include "src/common/files.h"
 #include "src/common/text.h"
 
-void message_print(const char *program, const char *text)
+void message_print_to(int stream, const char *program, const char *text)
 {
     int saved_errno = errno;
     char line[2 * MESSAGE_MAX];
@@ -17,8 +17,13 @@ void message_print(const char *program, const char *text)
     text_escape(line + length, sizeof line - length - 1, text);
     length = strlen(line);
     line[length++] = '\n';
-    file_write_all(STDERR_FILENO, line, length);
+    file_write_all(stream, line, length);
     errno = saved_errno;
+}
+
+void message_print(const char *program, const char *text)
+{
+    message_print_to(STDERR_FILENO, program, text);
 }
 
 /* The launcher's own folder comes first because the launcher cleans it up. */

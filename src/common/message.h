@@ -8,6 +8,7 @@ enum { MESSAGE_MAX = 1024 };
 
 /* Prints "program: text", with control codes escaped. Keeps errno. */
 void message_print(const char *program, const char *text);
+void message_print_to(int stream, const char *program, const char *text);
 
 /* Prints hpcprof's `text` unless another process of the job `job_key` already has. The processes
  * meet in `run_folder`, or in the host's temporary folder if that is NULL or unwritable. */

@@ -12,7 +12,7 @@ const struct perf_event perf_task_clock = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TAS
                                            1000000};
 const struct perf_event perf_cycles = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, 0, 1000000};
 
-int perf_open(struct perf_event event)
+int perf_open(struct perf_event event, pid_t tid)
 {
     struct perf_event_attr attributes = {
         .type = (uint32_t)event.type,
@@ -20,12 +20,13 @@ int perf_open(struct perf_event event)
         .config = event.config,
         .config1 = event.config1,
         .sample_period = event.period,
+        .sample_type = PERF_SAMPLE_IP,
         .wakeup_events = 1,
         .disabled = 1,
         .exclude_kernel = 1,
         .exclude_hv = 1,
     };
-    return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 uint64_t perf_shortest_period_ns(void)

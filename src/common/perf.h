@@ -2,6 +2,8 @@
 #ifndef HPCPROF_COMMON_PERF_H
 #define HPCPROF_COMMON_PERF_H
 
+#include <sys/types.h>
+
 #include "src/common/base.h"
 
 struct perf_event {
@@ -11,8 +13,9 @@ struct perf_event {
 
 extern const struct perf_event perf_task_clock, perf_cycles;
 
-/* Opens the event, disabled, for the calling thread in user mode. A descriptor, or -1 and errno. */
-int perf_open(struct perf_event event);
+/* Opens the event, disabled, for a thread in user mode; 0 is the caller. A descriptor, or -1 and
+ * errno. */
+int perf_open(struct perf_event event, pid_t tid);
 
 /* The shortest period of the task clock that the kernel will not throttle. */
 uint64_t perf_shortest_period_ns(void);

@@ -50,6 +50,18 @@ struct settings {
 #define ENV_JOB_KEY "HPCPROF_JOB_KEY"
 #define ENV_TYPED_OPTIONS "HPCPROF_TYPED_OPTIONS"
 
+/* What a process tells its children: a letter of each of these two kinds. */
+#define ENV_LINEAGE "HPCPROF_LINEAGE"
+
+enum parent {
+    PARENT_SCRIPT = '-', /* only hpcprof and shells are above it */
+    PARENT_PROGRAM = 'p',
+    PARENT_SPAWNING_RANK = 's',
+    PARENT_MPI_LIBRARY = 'm', /* it is one of MPI's own daemons */
+};
+
+enum parents_switch { SWITCH_UNTOUCHED = '-', SWITCH_PAUSED = 'p', SWITCH_RESUMED = 'r' };
+
 extern const struct option_spec settings_options[];
 
 /* Puts every option into the environment, replacing those of an outer hpcprof. */

@@ -73,7 +73,7 @@ const char *reader_check_header(const char *bytes, size_t size, enum file_kind *
     if (version > FORMAT_VERSION)
         return "has a newer format version than this hpcreport reads";
     *kind = load_u32(bytes + FILE_MAGIC_BYTES + sizeof(uint32_t));
-    return version == 0 || *kind < FILE_OF_PROCESS || *kind > FILE_TOPOLOGY ? damaged : NULL;
+    return version == 0 || *kind < FILE_OF_PROCESS || *kind > FILE_OF_CHILDREN ? damaged : NULL;
 }
 
 static const char *measure_block(const char *bytes, size_t size, size_t *block_size)

@@ -33,14 +33,20 @@ enum process_flag {
     PROCESS_PAUSED_NOW = 1 << 10,
     PROCESS_WATCHED_LOCKS = 1 << 11,
     PROCESS_HAS_IO = 1 << 12,
-    PROCESS_REPEATED = 1 << 13, /* one of the runs of --repeat, standing as a rank */
+    PROCESS_REPEATED = 1 << 13,         /* one of the runs of --repeat, standing as a rank */
+    PROCESS_FORKED = 1 << 14,           /* and running its parent's program */
+    PROCESS_SPAWNED = 1 << 15,          /* by MPI_Comm_spawn of the rank whose number it bears */
+    PROCESS_MPI_BYPASSED = 1 << 16,     /* samples fell in MPI calls that passed no wrapper */
+    PROCESS_CHILDREN_REFUSED = 1 << 17, /* some of the rank's did not fit --data-limit */
 };
 
 enum process_end {
     ENDED_NOT_YET,
     ENDED_EXIT,
     ENDED_SIGNAL,
-    ENDED_ABORT,
+    ENDED_ABORT,  /* by MPI_Abort, or by an exit from inside an MPI call */
+    ENDED_KILLED, /* by the MPI library's own thread, as when it has lost its launcher */
+    ENDED_EXEC,   /* another program has taken over the process */
 };
 
 enum sampling {
@@ -66,6 +72,9 @@ struct process_row {
     uint64_t commands_obeyed;   /* bytes of the run's command file */
     uint64_t command_interval_ns, checkpoint_interval_ns; /* 0 for never */
     uint64_t sampling, samples_dropped;
+    uint64_t parent_pid;
+    uint64_t children_cpu_ns; /* of those waited for; like cpu_ns, since the process began */
+    uint64_t collected_cpu_ns, unexplained_cpu_ns; /* the latter is in no sample */
     const char *sample_event;
     const char *run_name, *job_id, *host, *cpus, *cpu_model;
     const char *program, *command, *options, *mpi_library;
@@ -153,6 +162,7 @@ struct count_row {
 #define KERNEL_LABEL "[kernel]"
 #define OPENMP_WAIT_LABEL "[OpenMP wait]"
 #define UNSAMPLED_LABEL "[unsampled]"
+#define INCOMPLETE_LABEL "[incomplete stack]"
 
 /* A node of a thread's call tree: code, or else a label. A parent comes before its children; a
  * root is its own parent. */

@@ -101,7 +101,7 @@ static bool group_folder(const struct run_slot *slot, char path[PATH_MAX])
                        slot->rank / RANKS_PER_FOLDER * RANKS_PER_FOLDER);
 }
 
-static bool rank_path(const struct run_slot *slot, const char *suffix, char path[PATH_MAX])
+bool run_slot_path(const struct run_slot *slot, const char *suffix, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
     return group_folder(slot, folder) &&
@@ -122,7 +122,8 @@ static bool reserve_rank(const struct run_slot *slot)
 {
     char group[PATH_MAX], pending[PATH_MAX], taken[PATH_MAX], emptied[PATH_MAX];
     if (!group_folder(slot, group) || !folder_create(group) ||
-        !rank_path(slot, RUN_PENDING_SUFFIX, pending) || !rank_path(slot, RUN_FILE_SUFFIX, taken) ||
+        !run_slot_path(slot, RUN_PENDING_SUFFIX, pending) ||
+        !run_slot_path(slot, RUN_FILE_SUFFIX, taken) ||
         !path_format(emptied, "%s/" RUN_EMPTIED, slot->folder) || !file_claim(pending))
         return false;
     if (access(taken, F_OK) != 0 && access(emptied, F_OK) != 0) {
@@ -165,35 +166,31 @@ void run_slot_announce(const char *shown)
     message_print("hpcprof", text);
 }
 
-bool run_slot_is_taken(const struct run_slot *slot)
-{
-    int saved_errno = errno;
-    char path[PATH_MAX];
-    bool taken = rank_path(slot, RUN_FILE_SUFFIX, path) && access(path, F_OK) == 0;
-    errno = saved_errno;
-    return taken;
-}
-
 bool run_slot_take(const struct run_slot *slot, char path[PATH_MAX])
 {
     char pending[PATH_MAX];
-    return rank_path(slot, RUN_PENDING_SUFFIX, pending) && rank_path(slot, RUN_FILE_SUFFIX, path) &&
-           rename(pending, path) == 0;
+    return run_slot_path(slot, RUN_PENDING_SUFFIX, pending) &&
+           run_slot_path(slot, RUN_FILE_SUFFIX, path) && rename(pending, path) == 0;
 }
 
 bool run_slot_add_process(const struct run_slot *slot, char path[PATH_MAX])
 {
     char suffix[64];
-    snprintf(suffix, sizeof suffix, "-process-%016" PRIx64 RUN_FILE_SUFFIX, unique_id());
-    return rank_path(slot, suffix, path);
+    snprintf(suffix, sizeof suffix, RUN_PROCESS_INFIX "%016" PRIx64 RUN_FILE_SUFFIX, unique_id());
+    return run_slot_path(slot, suffix, path);
+}
+
+void run_slot_describe(const struct run_slot *slot, char *text, size_t size)
+{
+    snprintf(text, size, ENV_SLOT "=%" PRIu64 " %" PRIu64 " %lu %lu %s", slot->run_id,
+             slot->started_ns, slot->rank, slot->size, slot->folder);
 }
 
 void run_slot_export(const struct run_slot *slot)
 {
-    char text[PATH_MAX + 128];
-    snprintf(text, sizeof text, "%" PRIu64 " %" PRIu64 " %lu %lu %s", slot->run_id,
-             slot->started_ns, slot->rank, slot->size, slot->folder);
-    setenv(ENV_SLOT, text, 1);
+    char text[RUN_SLOT_TEXT_MAX];
+    run_slot_describe(slot, text, sizeof text);
+    setenv(ENV_SLOT, text + strlen(ENV_SLOT "="), 1);
 }
 
 bool run_slot_import(struct run_slot *slot)

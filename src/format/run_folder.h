@@ -13,11 +13,15 @@
 #define RUN_COMMANDS "commands"
 #define RUN_TRACE_SUFFIX ".trace"
 #define RUN_PENDING_SUFFIX ".pending"
+#define RUN_CHILDREN_SUFFIX ".children"
+#define RUN_LEDGER_SUFFIX ".ledger"
+#define RUN_REFUSED_SUFFIX ".refused"
+#define RUN_PROCESS_INFIX "-process-"
 #define RUN_TOPOLOGY_SUFFIX ".topology"
 #define RUN_HOSTS_PREFIX "hosts-"
 #define RUN_GROUP_PREFIX "ranks-"
 
-enum { RANKS_PER_FOLDER = 2048 };
+enum { RANKS_PER_FOLDER = 2048, RUN_SLOT_TEXT_MAX = PATH_MAX + 128 };
 
 /* One rank's place in a run. */
 struct run_slot {
@@ -36,8 +40,8 @@ bool run_slot_reserve(struct run_slot *slot, const char *result_dir, const char 
 /* Prints the job's one line. `shown` is the folder as the user would type it. */
 void run_slot_announce(const char *shown);
 
-/* Whether some process has taken the reservation. Keeps errno. */
-bool run_slot_is_taken(const struct run_slot *slot);
+/* The rank's file with this suffix. */
+bool run_slot_path(const struct run_slot *slot, const char *suffix, char path[PATH_MAX]);
 
 /* Turns the reservation into the rank's file, named in `path`. One process succeeds. */
 bool run_slot_take(const struct run_slot *slot, char path[PATH_MAX]);
@@ -48,6 +52,9 @@ bool run_slot_add_process(const struct run_slot *slot, char path[PATH_MAX]);
 /* Passes the slot to the programs that this process starts, and reads it there. */
 void run_slot_export(const struct run_slot *slot);
 bool run_slot_import(struct run_slot *slot);
+
+/* What it passes, as NAME=value. */
+void run_slot_describe(const struct run_slot *slot, char *text, size_t size);
 
 bool run_marker_read(const char *folder, uint64_t *run_id, uint64_t *started_ns);
 

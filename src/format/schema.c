@@ -15,13 +15,14 @@
 static const struct field process_fields[] = {
     FIELD(run_id), FIELD(run_started_ns), BELOW(rank, LIMIT_RANKS),
     BELOW(ranks_expected, LIMIT_RANKS + 1), FIELD(pid), FIELD(started_ns), FIELD(written_ns),
-    FIELD(flags), BELOW(ended, ENDED_ABORT + 1), SUM(elapsed_ns), FIELD(mpi_init_ns), FIELD(cpu_ns),
+    FIELD(flags), BELOW(ended, ENDED_EXEC + 1), SUM(elapsed_ns), FIELD(mpi_init_ns), FIELD(cpu_ns),
     FIELD(peak_rss_bytes), SUM(bytes_read), SUM(bytes_written), FIELD(launched_ns),
     FIELD(span_start_ns), FIELD(window_start_ns), FIELD(detail_stopped_ns), FIELD(in_step_ns),
     FIELD(commands_obeyed), FIELD(command_interval_ns), FIELD(checkpoint_interval_ns),
     BELOW(sampling, SAMPLING_EVENT + 1), SUM(samples_dropped), FIELD(run_name),
     FIELD(job_id), FIELD(host), FIELD(cpus), FIELD(cpu_model), FIELD(program), FIELD(command),
     FIELD(options), FIELD(mpi_library), FIELD(sample_event),
+    FIELD(parent_pid), FIELD(children_cpu_ns), FIELD(collected_cpu_ns), FIELD(unexplained_cpu_ns),
 };
 #undef ROW
 

@@ -16,6 +16,7 @@ enum file_kind {
     FILE_MERGED = 2,
     FILE_TRACE = 3,
     FILE_TOPOLOGY = 4,
+    FILE_OF_CHILDREN = 5, /* such files of one record each, end to end */
 };
 
 enum {

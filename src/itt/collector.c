@@ -351,6 +351,7 @@ EXPORTED void *hpcprof_itt_find(const char *name)
         SAME_NAME(begin_named), SAME_NAME(end_named),
     };
     // clang-format on
+    process_start_counters();
     for (size_t i = 0; process_is_profiled() && i < COUNT_OF(functions); i++)
         if (strcmp(functions[i].name, name) == 0)
             return functions[i].function;

@@ -26,7 +26,7 @@ static void put_line(const char *what, const char *verdict, const char *why, con
 static int try_perf(struct perf_event event)
 {
     event.period = event.period ? event.period : perf_cycles.period;
-    int descriptor = perf_open(event);
+    int descriptor = perf_open(event, 0);
     return descriptor < 0 ? errno : close(descriptor);
 }
 

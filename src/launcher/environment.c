@@ -74,6 +74,7 @@ void environment_prepare(struct settings settings, char **typed, char **typed_en
     snprintf(pid, sizeof pid, "%d", getpid());
     setenv(ENV_LAUNCHED_PID, pid, 1);
     setenv(ENV_JOB_KEY, settings.repeat ? "" : job.key, 1);
+    setenv(ENV_LINEAGE, (char[]){PARENT_SCRIPT, SWITCH_UNTOUCHED, 0}, 1);
     export_typed(typed, typed_end);
     preload(runtime);
 }

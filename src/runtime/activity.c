@@ -69,6 +69,12 @@ void activity_restart(void)
     lock_release(&lock);
 }
 
+void activity_forget_in_child(void)
+{
+    busy = 0;
+    frozen = false;
+}
+
 void activity_freeze(void)
 {
     change_busy(0);

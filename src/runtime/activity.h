@@ -20,6 +20,8 @@ void activity_wait_ends(struct thread *thread);
 void activity_restart(void);
 void activity_freeze(void);
 
+void activity_forget_in_child(void);
+
 void activity_add_rows(struct snapshot *snapshot);
 
 #endif

@@ -1,49 +1,17 @@
-/* The C library functions that we stand in front of, to learn of new threads, closed libraries and
- * sudden exits. */
-#include <dlfcn.h>
+#include "src/runtime/interpose.h"
+
 #include <errno.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
+#include <stdarg.h>
 #include <unistd.h>
 
+#include "src/runtime/base/descriptors.h"
+#include "src/runtime/base/kernel.h"
 #include "src/runtime/base/modules.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/keeper/keeper.h"
-#include "src/runtime/output/host.h"
 #include "src/runtime/process.h"
+#include "src/runtime/signals/stack.h"
 #include "src/runtime/thread.h"
-
-struct thread_start {
-    void *(*function)(void *);
-    void *argument;
-};
-
-static void *run_attached(void *packed)
-{
-    struct thread_start start = *(struct thread_start *)packed;
-    free(packed);
-    if (thread_attach() && !host_is_script_runner())
-        keeper_start();
-    return start.function(start.argument);
-}
-
-/* A thread that MPI starts for itself, or that such a thread starts, is not the user's. */
-EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                            void *(*function)(void *), void *argument)
-{
-    const struct thread *creator = thread_if_attached();
-    if (!creator && syscall(SYS_gettid) == getpid())
-        creator = thread_attach();
-    struct thread_start *start = creator && !creator->call_frame ? malloc(sizeof *start) : NULL;
-    if (!start)
-        return NEXT(pthread_create)(handle, attributes, function, argument);
-    *start = (struct thread_start){function, argument};
-    int status = NEXT(pthread_create)(handle, attributes, run_attached, start);
-    if (status != 0)
-        free(start);
-    return status;
-}
 
 /* What is loaded next may take the same addresses. dlopen needs no wrapper, and would look for
  * libraries along our run path and not the caller's if it had one. */
@@ -68,19 +36,75 @@ int PAPI_library_init(int version)
     return next ? next(version) : -1;
 }
 
-static void __attribute__((noreturn)) end_at_once(int status)
+#if __GLIBC_PREREQ(2, 34)
+/* A fork that runs no handlers. */
+EXPORTED pid_t _Fork(void)
 {
-    process_end(ENDED_EXIT);
-    for (;;)
-        syscall(SYS_exit_group, status);
+    bool was_profiled = process_is_caller();
+    pid_t child = NEXT(_Fork)();
+    if (child == 0 && was_profiled)
+        process_start_in_child();
+    return child;
+}
+#endif
+
+/* The kernel lets only a lone thread enter a namespace of users or of mounts. */
+static int resume_keeper(bool was_running, int result)
+{
+    if (was_running)
+        keeper_start();
+    return result;
 }
 
-EXPORTED void _exit(int status)
+EXPORTED int unshare(int flags)
 {
-    end_at_once(status);
+    bool was_running = keeper_stop();
+    return resume_keeper(was_running, NEXT(unshare)(flags));
 }
 
-EXPORTED void _Exit(int status)
+EXPORTED int setns(int descriptor, int kinds)
 {
-    end_at_once(status);
+    bool was_running = keeper_stop();
+    return resume_keeper(was_running, NEXT(setns)(descriptor, kinds));
+}
+
+static __typeof__(&syscall) next_syscall;
+
+void interpose_start(void)
+{
+    POKE(next_syscall, NEXT(syscall));
+}
+
+/* An allocator may call this while it starts, when the loader cannot be asked for the next one. */
+static long pass_on(long number, const long words[6])
+{
+    __typeof__(&syscall) next = PEEK(next_syscall);
+    if (next)
+        return next(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    long result = kernel_call6(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    if ((unsigned long)result < -4095UL)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+EXPORTED long syscall(long number, ...)
+{
+    long words[6];
+    va_list rest;
+    va_start(rest, number);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    if (number == SYS_exit_group)
+        process_end(ENDED_EXIT);
+    if (number == SYS_sigaltstack)
+        return signal_stack_change((const stack_t *)words[0], (stack_t *)words[1]);
+    long result = pass_on(number, words);
+    if (number != SYS_perf_event_open || result < 0 || !events_are_being_opened)
+        return result;
+    result = descriptors_move_aside((int)result);
+    if (result < 0)
+        errno = EMFILE;
+    return result;
 }

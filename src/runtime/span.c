@@ -33,6 +33,7 @@ static struct edge read_edge(const struct thread *thread)
 
 void span_begin(struct thread *main_thread)
 {
+    bool is_first = !first.wall;
     struct edge edge = read_edge(main_thread);
     POKE(first.wall, edge.wall);
     POKE(first.ticks.collected, edge.ticks.collected);
@@ -40,9 +41,15 @@ void span_begin(struct thread *main_thread)
     counters_reset_root(main_thread);
     process_totals_reset();
     activity_restart();
-    sampler_restart(main_thread);
+    if (!is_first)
+        sampler_restart(main_thread);
     POKE(start_ns, launch_time_now());
-    output_restart_history();
+    output_restart_history(is_first);
+}
+
+void span_forget_in_child(void)
+{
+    first = last = (struct edge){0};
 }
 
 void span_end(struct thread *main_thread)

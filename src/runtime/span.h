@@ -9,6 +9,8 @@
 void span_begin(struct thread *main_thread);
 void span_end(struct thread *main_thread);
 
+void span_forget_in_child(void);
+
 /* Since the launch. */
 uint64_t span_start_ns(void);
 

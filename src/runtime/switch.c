@@ -3,6 +3,7 @@
 #include "src/runtime/base/clock.h"
 #include "src/runtime/base/marks.h"
 #include "src/runtime/counters/process_totals.h"
+#include "src/runtime/lineage.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/sampler.h"
 #include "src/runtime/thread.h"
@@ -41,8 +42,13 @@ static void note_change(unsigned changed, enum actor actor)
     struct switch_row *row = &history[actor];
     bool stops = (changed & ~holds) & HOLD_STOPPED, is_held = changed & ~HOLD_LIFECYCLE;
     BUMP(*(stops ? &row->stops : changed & ~holds ? &row->pauses : &row->resumes), 1);
-    if (is_held != (bool)(holds & ~HOLD_LIFECYCLE))
-        mark_add(is_held ? MARK_PAUSE : MARK_RESUME, row->actor);
+    if (is_held == (bool)(holds & ~HOLD_LIFECYCLE))
+        return;
+    mark_add(is_held ? MARK_PAUSE : MARK_RESUME, row->actor);
+    /* A child has its own timer, and would never hear that its parent's had run out. */
+    lineage_tell_switch(!is_held               ? SWITCH_RESUMED
+                        : changed & HOLD_TIMER ? SWITCH_UNTOUCHED
+                                               : SWITCH_PAUSED);
 }
 
 static void change(unsigned added, unsigned lifted, enum actor actor)

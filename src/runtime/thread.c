@@ -2,18 +2,18 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "src/common/text.h"
 #include "src/runtime/activity.h"
+#include "src/runtime/base/aside.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/output/host.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/sampler.h"
-#include "src/runtime/signals.h"
+#include "src/runtime/sampler/source.h"
+#include "src/runtime/signals/stack.h"
 
 /* Past this many, a new thread continues the tables of one that has exited. */
 enum { THREADS_KEPT_APART = 256, CPUS_BYTES = 120 };
@@ -23,16 +23,18 @@ static struct thread unattached = {.attention = 1, .region = &region_none};
 __thread struct thread *thread_current = &unattached;
 struct thread *threads;
 
-static __thread bool attaching __attribute__((tls_model("initial-exec")));
+THREAD_LOCAL bool thread_belongs_to_mpi;
+
+static THREAD_LOCAL bool attaching;
+static bool may_be_several;
 static struct lock lock;
 static pthread_key_t exit_key;
 
 static void detach(void *tables)
 {
     struct thread *thread = tables;
-    if (thread != thread_current)
-        return;
     thread_enter_profiler(thread);
+    sampler_detach(thread);
     thread_note_placement(thread);
     activity_thread_ends(thread);
     POKE(thread->openmp.construct, NULL);
@@ -41,8 +43,7 @@ static void detach(void *tables)
     thread->openmp.is_waiting = thread->waiting.is_counted = thread->waits_in_call = false;
     thread->waiting.depth = 0;
     regions_close_all(thread);
-    sampler_detach(thread);
-    signals_detach(thread);
+    signal_stack_detach();
     counters_detach(thread);
     POKE(thread->call_frame, 0);
     thread_current = &unattached;
@@ -51,9 +52,15 @@ static void detach(void *tables)
     keeper_stop_if_alone();
 }
 
+static void on_thread_exit(void *tables)
+{
+    if (tables == thread_current)
+        aside_run(detach, tables);
+}
+
 void threads_start(void)
 {
-    pthread_key_create(&exit_key, detach);
+    pthread_key_create(&exit_key, on_thread_exit);
 }
 
 static struct thread *reuse_exited(void)
@@ -61,7 +68,7 @@ static struct thread *reuse_exited(void)
     if (!threads || threads->number + 1 < THREADS_KEPT_APART)
         return NULL;
     FOR_LIST (thread, threads)
-        if (!ACQUIRE(thread->tid) && thread != process_main_thread()) {
+        if (!ACQUIRE(thread->tid) && thread->last_tid && thread != process_main_thread()) {
             NOTE_ONCE("Threads past the first %d share the rows of threads that had exited.",
                       THREADS_KEPT_APART);
             regions_hand_over(thread);
@@ -93,10 +100,30 @@ static struct thread *claim_tables(void)
     struct thread *thread = reuse_exited();
     if (!thread)
         thread = create();
-    if (thread)
-        POKE(thread->tid, (pid_t)syscall(SYS_gettid));
+    if (thread) {
+        POKE(thread->last_tid, kernel_thread_id());
+        POKE(thread->tid, thread->last_tid);
+    }
     lock_release(&lock);
     return thread;
+}
+
+struct thread *thread_create_for_others(const char *name)
+{
+    lock_take(&lock);
+    struct thread *thread = create();
+    lock_release(&lock);
+    if (thread)
+        PUBLISH(thread->name, name);
+    return thread;
+}
+
+bool thread_is_known(pid_t tid)
+{
+    FOR_LIST (thread, threads)
+        if (PEEK(thread->last_tid) == tid)
+            return true;
+    return false;
 }
 
 struct thread *thread_if_attached(void)
@@ -104,33 +131,68 @@ struct thread *thread_if_attached(void)
     return thread_current == &unattached ? NULL : thread_current;
 }
 
-struct thread *thread_attach(void)
+static void attach(void *programs_mask)
+{
+    struct thread *thread = claim_tables();
+    if (!thread)
+        return;
+    pthread_setspecific(exit_key, thread);
+    activity_thread_starts(thread);
+    trace_attach(thread);
+    thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
+    counters_attach(thread);
+    regions_open_root(thread);
+    signal_stack_attach();
+    sampler_attach(thread, *(kernel_mask *)programs_mask & SIGNAL_BIT(SAMPLE_SIGNAL));
+    thread_current = thread;
+    process_thread_attached(thread);
+}
+
+struct thread *thread_attach_masked(kernel_mask mask)
 {
     if (thread_if_attached() || attaching)
         return thread_if_attached();
     int saved_errno = errno;
     attaching = true;
-    struct thread *thread = process_is_profiled() ? claim_tables() : NULL;
-    if (thread) {
-        pthread_setspecific(exit_key, thread);
-        activity_thread_starts(thread);
-        trace_attach(thread);
-        thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
-        counters_attach(thread);
-        regions_open_root(thread);
-        signals_attach(thread);
-        sampler_attach(thread);
-        thread_current = thread;
-        process_thread_attached(thread);
-    }
+    if (process_is_profiled())
+        aside_run(attach, &mask);
     attaching = false;
     errno = saved_errno;
-    return thread;
+    return thread_if_attached();
 }
 
-void thread_abandon(void)
+struct thread *thread_attach(void)
 {
+    return LIKELY(thread_if_attached()) ? thread_current
+                                        : thread_attach_masked(kernel_change_mask(SIG_BLOCK, 0));
+}
+
+void thread_run_as_outsider(void (*function)(void *), void *argument)
+{
+    struct thread *own = thread_current;
     thread_current = &unattached;
+    function(argument);
+    thread_current = own;
+}
+
+void threads_expect_several(void)
+{
+    POKE(may_be_several, true);
+}
+
+bool threads_may_be_several(void)
+{
+    return PEEK(may_be_several);
+}
+
+/* A wrapper that the fork happened under may yet finish with the old tables. */
+void threads_forget_in_child(void)
+{
+    if (thread_if_attached())
+        thread_current->trace = NULL;
+    thread_current = &unattached;
+    threads = NULL;
+    may_be_several = false;
 }
 
 /* A snapshot may still be reading the last list, so none is ever overwritten. */

@@ -7,6 +7,7 @@
 
 #include "src/common/buffer.h"
 #include "src/runtime/base/index.h"
+#include "src/runtime/base/kernel.h"
 #include "src/runtime/calls/polling.h"
 #include "src/runtime/counters/counters.h"
 #include "src/runtime/openmp/openmp.h"
@@ -41,12 +42,13 @@ struct thread {
     unsigned waits; /* how many of activity.h's it is in */
     bool waits_in_call;
     struct sampler *sampler;
-    void *handler_stack;
-    unsigned in_profiler; /* a sample that lands now is dropped */
+    uint64_t sample_due_at; /* a call that ends later may have kept a sample from coming */
+    unsigned in_profiler;   /* a sample that lands now is dropped */
 
     struct thread *next;
     uint32_t number;
     pid_t tid; /* 0 once it has exited */
+    pid_t last_tid;
     bool ignored;
     const char *name, *cpus;
     uint64_t cpu_ns;
@@ -58,11 +60,17 @@ extern __thread struct thread *thread_current
 
 extern struct thread *threads;
 
+/* The MPI library has started the calling thread for itself. */
+extern THREAD_LOCAL bool thread_belongs_to_mpi __attribute__((visibility("hidden")));
+
 /* Sets up what attaching needs. */
 void threads_start(void);
 
 /* The calling thread's tables, made on first use. NULL if this process is not being profiled. */
 struct thread *thread_attach(void);
+
+/* The same, for a thread that is known to be new and to have this signal mask. */
+struct thread *thread_attach_masked(kernel_mask mask);
 
 /* The calling thread's tables if it has any already, else NULL. */
 struct thread *thread_if_attached(void);
@@ -82,7 +90,20 @@ static inline void thread_leave_profiler(struct thread *thread)
 /* Brings `cpus` and `cpu_ns` up to date. Any thread may call it. */
 void thread_note_placement(struct thread *thread);
 
-/* Stops measuring the calling thread for good; for a forked child. */
-void thread_abandon(void);
+/* Calls the function as if on a thread that has no tables, so that it only reads the caller's. */
+void thread_run_as_outsider(void (*function)(void *), void *argument);
+
+/* Tables that stand for threads with none of their own. NULL if memory ran out. */
+struct thread *thread_create_for_others(const char *name);
+
+/* Whether the thread has tables, or has just given them up. */
+bool thread_is_known(pid_t tid);
+
+/* From just before the process's second thread starts. */
+void threads_expect_several(void);
+bool threads_may_be_several(void);
+
+/* Leaves a forked child with no tables at all. */
+void threads_forget_in_child(void);
 
 #endif

@@ -1,14 +1,29 @@
-/* Counters and samplers each take file descriptors for every thread. */
+/* File descriptors are the program's. It may need every one, count on getting the lowest, or close
+ * them all; so we keep none, and work that it has not asked for takes none even for a moment. Only
+ * PAPI must keep some. */
 #ifndef HPCPROF_RUNTIME_DESCRIPTORS_H
 #define HPCPROF_RUNTIME_DESCRIPTORS_H
 
 #include "src/common/base.h"
 
-/* Whether we can take another and still leave most of the limit to the program. */
-bool descriptors_are_plentiful(void);
+/* Gives the calling thread an empty table of descriptors of its own. Before Linux 5.9, and under a
+ * checker that needs its descriptors on every thread, it does nothing. */
+void descriptors_leave_program(void);
 
-/* Moves a descriptor of ours above the low numbers that programs count on. Returns the new number,
- * or -1, with the descriptor closed, if that would leave the program too few. */
+/* From a thread that has left: a copy of the program's standard error, or -1. */
+bool descriptors_are_private(void);
+int descriptors_borrow_standard_error(void);
+
+/* Calls the function on a thread that has such a table and lives only for this, while the caller
+ * sleeps; where that cannot be, on the caller. It shares the caller's thread-local variables. Call
+ * it with all signals blocked. */
+void descriptors_run_apart(void (*function)(void *), void *argument);
+
+/* Whether the calling thread could open a file now. */
+bool descriptors_have_room(void);
+
+/* Moves a descriptor that PAPI will keep out of the program's way. Returns the new number, or -1,
+ * with the descriptor closed, if that would leave the program too few. */
 int descriptors_move_aside(int descriptor);
 
 #endif

@@ -37,7 +37,8 @@ static size_t round_up(size_t size, size_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, char *hex)
+static void read_notes(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, char *hex,
+                       bool *is_go)
 {
     const unsigned char *bytes = (const unsigned char *)(info->dlpi_addr + notes->p_vaddr);
     size_t alignment = notes->p_align == 8 ? 8 : 4;
@@ -45,6 +46,8 @@ static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * no
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(bytes + at);
         size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
         at = round_up(content + note->n_descsz, alignment);
+        *is_go |= at <= notes->p_memsz && note->n_namesz >= sizeof "Go" &&
+                  memcmp(note + 1, "Go", sizeof "Go") == 0;
         if (at <= notes->p_memsz && note->n_type == NT_GNU_BUILD_ID &&
             note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0)
             for (size_t i = 0; i < SMALLER(note->n_descsz, BUILD_ID_MAX_BYTES); i++)
@@ -118,7 +121,7 @@ static const struct module *remember(const struct dl_phdr_info *info)
     char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";
     FOR_SEGMENTS (segment, info)
         if (segment->p_type == PT_NOTE)
-            read_build_id(info, segment, build_id);
+            read_notes(info, segment, build_id, &found.is_go);
     found.is_executable = !info->dlpi_name[0];
     found.is_binding = is_binding(info->dlpi_name);
     found.is_openmp = starts_with(file_name_of(info->dlpi_name), "libgomp") ||

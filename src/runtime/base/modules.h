@@ -11,7 +11,7 @@
 struct module {
     struct module *next;
     uint32_t number; /* from 1; 0 stands for no module */
-    bool is_executable, is_openmp;
+    bool is_executable, is_openmp, is_go;
     bool is_binding; /* a language's interface to MPI or to threads */
     bool is_used;    /* something refers to it */
     uintptr_t bias;

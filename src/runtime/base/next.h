@@ -21,6 +21,15 @@ static inline void *next_definition(void **cache, const char *name)
 void *next_module_with(const char *name);
 void *next_in_any_module(const char *name);
 
+/* Before glibc 2.34 some of its functions are in libraries that only a module may have loaded. */
+#define NEXT_ANYWHERE(function)                         \
+    __extension__({                                     \
+        static void *cache;                             \
+        if (!next_definition(&cache, #function))        \
+            POKE(cache, next_in_any_module(#function)); \
+        (__typeof__(&(function)))PEEK(cache);           \
+    })
+
 #define NEXT(function)                                               \
     __extension__({                                                  \
         static void *cache;                                          \

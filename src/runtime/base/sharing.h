@@ -30,14 +30,29 @@
     for (__typeof__(*(head)) *entry = ACQUIRE(head); entry; entry = entry->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Not a pthread mutex: the program's mutexes may be measured, ours must not be. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* Not a pthread mutex: the program's mutexes may be measured, ours must not be. A lock holds the
+ * generation of the process that took it, so in a forked child all of the parent's are free. */
 struct lock {
-    bool held;
+    unsigned generation;
 };
+
+extern unsigned lock_generation __attribute__((visibility("hidden")));
+
+/* By the calling thread, counting one that it is trying for. While there are any, its signal
+ * handler must not wait for a lock. */
+extern THREAD_LOCAL unsigned locks_held __attribute__((visibility("hidden")));
+
+void locks_free_all_in_child(void);
 
 static inline bool lock_try(struct lock *lock)
 {
-    return !__atomic_exchange_n(&lock->held, true, __ATOMIC_ACQUIRE);
+    locks_held++;
+    bool is_taken = __atomic_exchange_n(&lock->generation, lock_generation, __ATOMIC_ACQ_REL) !=
+                    lock_generation;
+    locks_held -= !is_taken;
+    return is_taken;
 }
 
 static inline void lock_take(struct lock *lock)
@@ -60,7 +75,9 @@ static inline bool lock_take_within(struct lock *lock, uint64_t ns)
 
 static inline void lock_release(struct lock *lock)
 {
-    PUBLISH(lock->held, false);
+    PUBLISH(lock->generation, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    locks_held--;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "src/runtime/calls/call.h"
 
 #include "src/runtime/activity.h"
+#include "src/runtime/sampler/sampler.h"
 
 struct site *call_find_site(const struct function *function, uintptr_t return_address,
                             uintptr_t frame)
@@ -53,6 +54,8 @@ void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start,
                        bool counted)
 {
     enum { SHORT_CALLS_TO_FORGET = 4 };
+    if (UNLIKELY(start + ticks >= thread->sample_due_at))
+        sampler_settle_call(thread, ticks);
     if (thread->trace && counted)
         add_to_trace(thread, site, start, ticks);
     if (UNLIKELY(ticks >= counters_long_ticks / 2))

@@ -70,15 +70,27 @@ void counters_attach(struct thread *thread)
     counters_follow_flip(thread);
 }
 
+void counters_start_late(struct thread *thread)
+{
+    counters_read(thread);
+    thread_enter_profiler(thread);
+    counters_start();
+    counters_long_ticks = 0;
+    counters_attach(thread);
+    POKE(thread->root->counters.inexact, thread->root->counters.inexact | ALL_EVENTS << OS_EVENTS);
+    thread_leave_profiler(thread);
+}
+
 void counters_detach(struct thread *thread)
 {
     events_close(&thread->counters.sources);
 }
 
+/* The first root has room for the events of a late start. */
 bool counters_prepare_region(struct thread *thread, struct region *region)
 {
-    region->counters.counts =
-        arena_take(&thread->arena, event_count * sizeof *region->counters.counts);
+    size_t room = thread->regions || thread->number ? event_count : EVENTS_MAX;
+    region->counters.counts = arena_take(&thread->arena, room * sizeof *region->counters.counts);
     return region->counters.counts != NULL;
 }
 

@@ -35,6 +35,10 @@ struct region_counters {
 extern uint64_t counters_long_ticks __attribute__((visibility("hidden")));
 
 void counters_start(void);
+
+/* In place of that, once the only thread has attached and while it has only its root. */
+void counters_start_late(struct thread *thread);
+
 void counters_attach(struct thread *thread);
 void counters_detach(struct thread *thread);
 

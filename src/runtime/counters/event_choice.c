@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "src/common/metrics.h"
+#include "src/runtime/base/checkers.h"
 #include "src/runtime/counters/events.h"
 #include "src/runtime/process.h"
 
@@ -109,6 +110,8 @@ static const char *start_papi(void)
     /* Sharing one copy would give the program PAPI_EISRUN, and us a crash after its shutdown. */
     if (papi_is_loaded())
         return "the program uses PAPI itself";
+    if (checkers.watches_libraries)
+        return "the program's sanitizer would report on PAPI's code";
     const char *problem = papi_load();
     if (!problem && papi.thread_init(pthread_self) != PAPI_SUCCEEDED)
         return "PAPI has no support for threads";

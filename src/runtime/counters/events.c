@@ -1,7 +1,9 @@
 #include "src/runtime/counters/events.h"
 
+#include <errno.h>
+#include <pthread.h>
+
 #include "src/common/text.h"
-#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/notes.h"
 
 struct event events[EVENTS_MAX] = {
@@ -13,6 +15,7 @@ struct event events[EVENTS_MAX] = {
 size_t event_count = OS_EVENTS;
 uint64_t events_of_work;
 bool events_are_multiplexed;
+THREAD_LOCAL bool events_are_being_opened;
 
 static bool papi_is_given_up;
 
@@ -37,14 +40,16 @@ static const char *add_event(struct event_sources *sources, size_t event)
 {
     if (PEEK(papi_is_given_up))
         return "the program uses PAPI itself";
-    if (!descriptors_are_plentiful())
-        return "the program needs the remaining file descriptors";
     struct event_set *set = set_for(sources, events[event].component);
     if (!set)
         return "PAPI could not make another event set";
+    errno = 0;
+    events_are_being_opened = true;
     int status = papi.add_event(set->handle, events[event].code);
+    events_are_being_opened = false;
     if (status != PAPI_SUCCEEDED)
-        return papi_explain_refusal(status);
+        return errno == EMFILE ? "the program needs the remaining file descriptors"
+                               : papi_explain_refusal(status);
     set->events[set->size++] = (uint8_t)event;
     return NULL;
 }
@@ -74,9 +79,8 @@ void events_open(struct event_sources *sources)
         }
 }
 
-void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
+static void read_sets(struct event_sources *sources, uint64_t values[EVENTS_MAX])
 {
-    os_events_read_self(values);
     for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
         long long read[PAPI_EVENTS_MAX];
         bool failed =
@@ -91,6 +95,18 @@ void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
             }
         }
     }
+}
+
+/* PAPI may call read, where a thread can be cancelled. */
+void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
+{
+    os_events_read_self(values);
+    if (!sources->set_count)
+        return;
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    read_sets(sources, values);
+    pthread_setcancelstate(cancellation, NULL);
 }
 
 static void close_sets(struct event_sources *sources)
@@ -128,6 +144,14 @@ const char *event_why_missing(size_t event)
     if (!events[event].missing_because && PEEK(events[event].awaits_registration))
         return "the program never registered it";
     return events[event].missing_because;
+}
+
+/* Any call of PAPI's in a forked child would stop its parent's counters. */
+void events_forget_in_child(void)
+{
+    event_count = OS_EVENTS;
+    events_of_work = 0;
+    papi_is_given_up = true;
 }
 
 void events_give_up_papi(struct event_sources *sources)

@@ -3,6 +3,7 @@
 #define HPCPROF_RUNTIME_EVENTS_H
 
 #include "src/common/papi_library.h"
+#include "src/runtime/base/sharing.h"
 #include "src/runtime/counters/os_events.h"
 
 enum { EVENTS_MAX = OS_EVENTS + PAPI_EVENTS_MAX, COMPONENTS_MAX = 4 };
@@ -23,6 +24,9 @@ extern size_t event_count;
 extern uint64_t events_of_work;
 extern bool events_are_multiplexed;
 
+/* While PAPI opens descriptors for us on this thread. */
+extern THREAD_LOCAL bool events_are_being_opened __attribute__((visibility("hidden")));
+
 /* A thread's handles on the events. PAPI needs a set for each of its components. */
 struct event_sources {
     size_t set_count;
@@ -42,6 +46,8 @@ void events_try(const char *reasons[EVENTS_MAX]);
 /* Leaves PAPI to a program that has loaded it since the start. `sources` are the caller's or NULL.
  */
 void events_give_up_papi(struct event_sources *sources);
+
+void events_forget_in_child(void);
 
 /* Whether it gets rows: the working time is only of use beside the CPU's events. */
 static inline bool event_is_shown(size_t event)

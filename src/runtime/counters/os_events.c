@@ -39,6 +39,14 @@ uint64_t os_events_cpu_ns_of(pid_t tid)
     return read_thread_clock(tid, SCHEDULED_TIME);
 }
 
+uint64_t os_events_children_cpu_ns(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_SECOND +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
 struct os_tick_times os_events_tick_times(void)
 {
     uint64_t user_ns = read_thread_clock(0, TICKS_IN_USER_MODE);

@@ -15,6 +15,9 @@ void os_events_read_process(uint64_t values[OS_EVENTS]);
 bool os_events_read_thread(pid_t tid, uint64_t values[OS_EVENTS]);
 uint64_t os_events_cpu_ns_of(pid_t tid);
 
+/* Of the children that have been waited for, and theirs. */
+uint64_t os_events_children_cpu_ns(void);
+
 /* The calling thread's time as the scheduler's ticks have found it. */
 struct os_tick_times {
     uint64_t user_ns, system_ns;

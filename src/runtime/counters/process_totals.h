@@ -14,6 +14,8 @@ void process_totals_flip(bool standing);
 void process_totals_reset(void);
 void process_totals_freeze(void);
 
+void process_totals_forget_in_child(void);
+
 void process_totals_read(uint64_t values[PROCESS_TOTALS]);
 
 #endif

@@ -29,16 +29,15 @@ static void obey(const char *command)
 static size_t read_new(char *text, size_t size)
 {
     char path[PATH_MAX];
-    int file = place_in_run(RUN_COMMANDS, path)
-                   ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
-                   : -1;
+    int file =
+        place_in_run(RUN_COMMANDS, path) ? file_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK) : -1;
     if (file < 0)
         return 0;
     struct stat status;
     bool is_trusted = fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
                       status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
     ssize_t got = is_trusted ? pread(file, text, size, (off_t)obeyed) : 0;
-    close(file);
+    file_close(file);
     return got > 0 ? (size_t)got : 0;
 }
 

@@ -3,17 +3,22 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "src/format/schedule.h"
+#include "src/runtime/base/aside.h"
+#include "src/runtime/base/checkers.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/keeper/commands.h"
+#include "src/runtime/output/host.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/process.h"
-#include "src/runtime/signals.h"
+#include "src/runtime/sampler/sampler.h"
+#include "src/runtime/sampler/strangers.h"
+#include "src/runtime/span.h"
 #include "src/runtime/switch.h"
 #include "src/runtime/thread.h"
 
@@ -21,14 +26,15 @@ enum request { WAKE_TO_GREET = 1, WAKE_TO_STOP = 2, WAKE_TO_WRITE_LAST = 4 };
 
 #define NEVER UINT64_MAX
 
-static struct lock lock;
+static struct lock lock, on_duty;
 static pthread_t handle;
+static pid_t tid;
 static bool running, wrote_last;
 static uint32_t requests;
 
 /* When each duty is next due, since the launch. */
 static struct {
-    uint64_t resume, stop, checkpoint, commands;
+    uint64_t resume, stop, checkpoint, commands, any;
 } due;
 
 static uint64_t timer_at(double seconds)
@@ -42,17 +48,39 @@ static uint64_t checkpoint_interval(uint64_t now)
                                                : schedule_checkpoint_interval(now, process_ranks());
 }
 
+/* Duties that come with samples stop when the program blocks, so the young lose less by an early
+ * checkpoint at each doubling of their age. */
+static uint64_t early_checkpoint(uint64_t now)
+{
+    enum { FIRST_NS = 50000000 };
+    bool is_wanted = !keeper_is_running() && !process_is_minor() && !settings.repeat &&
+                     settings.checkpoint_interval_s < 0 && !schedule_is_staggered(process_ranks());
+    return is_wanted ? now + LARGER(difference(now, span_start_ns()), FIRST_NS) : NEVER;
+}
+
 static void plan_checkpoint(uint64_t now)
 {
     uint64_t interval = checkpoint_interval(now);
     uint64_t offset = schedule_offset(interval, process_rank(), process_ranks());
-    due.checkpoint =
+    uint64_t regular =
         interval == NEVER
             ? NEVER
             : launch_time_next_on_grid(now + interval - offset, interval) + offset - interval;
+    uint64_t early = early_checkpoint(now);
+    due.checkpoint = SMALLER(regular, early);
 }
 
-static uint64_t do_duties(void)
+/* A short child must not get a file of its own merely by living across a checkpoint. */
+void keeper_plan(void)
+{
+    uint64_t now = launch_time_now();
+    due.resume = timer_at(settings.resume_after_s);
+    due.stop = timer_at(settings.duration_s);
+    due.commands = due.any = process_is_minor() ? now + schedule_command_interval(1) : now;
+    plan_checkpoint(process_is_minor() ? now + schedule_checkpoint_interval(0, 1) : now);
+}
+
+static void do_duties(void *unused)
 {
     uint64_t now = launch_time_now();
     bool must_write = false;
@@ -68,70 +96,120 @@ static uint64_t do_duties(void)
         must_write = commands_obey();
         due.commands = launch_time_next_on_grid(now, schedule_command_interval(process_ranks()));
     }
+    strangers_survey();
     uint64_t history_due = output_keep_history();
     if (must_write || now >= due.checkpoint) {
         output_write();
         plan_checkpoint(launch_time_now());
     }
-    return SMALLER(SMALLER(due.resume, due.stop),
-                   SMALLER(SMALLER(due.checkpoint, due.commands), history_due));
+    POKE(due.any, SMALLER(SMALLER(due.resume, due.stop),
+                          SMALLER(SMALLER(due.checkpoint, due.commands), history_due)));
+}
+
+static void do_duties_as_outsider(void *unused)
+{
+    thread_run_as_outsider(do_duties, NULL);
+}
+
+bool keeper_stand_in(void)
+{
+    if (keeper_is_running() || locks_held || launch_time_now() < PEEK(due.any) ||
+        process_has_ended() || !lock_try(&on_duty))
+        return false;
+    aside_run(do_duties_as_outsider, NULL);
+    lock_release(&on_duty);
+    return true;
+}
+
+static void serve(void *argument)
+{
+    uint32_t asked = *(uint32_t *)argument;
+    if (asked & WAKE_TO_WRITE_LAST) {
+        process_end(ENDED_SIGNAL);
+        PUBLISH(wrote_last, true);
+    }
+    if (process_has_ended()) {
+        POKE(due.any, NEVER);
+        return;
+    }
+    lock_take(&on_duty);
+    /* A wide job's ranks must not all write at once. */
+    if (asked & WAKE_TO_GREET && checkpoint_interval(0) != NEVER &&
+        !schedule_is_staggered(process_ranks()))
+        due.checkpoint = 0;
+    do_duties(NULL);
+    lock_release(&on_duty);
 }
 
 static void *run(void *unused)
 {
+    enum { SIGNAL_OF_SETUID = 33 }; /* by which the C library has all threads change their user */
+    kernel_set_mask(~SIGNAL_BIT(SIGNAL_OF_SETUID));
     prctl(PR_SET_NAME, "hpcprof");
+    PUBLISH(tid, kernel_thread_id());
+    descriptors_leave_program();
     for (;;) {
         uint32_t asked = __atomic_exchange_n(&requests, 0, __ATOMIC_ACQUIRE);
-        if (asked & WAKE_TO_WRITE_LAST) {
-            process_end(ENDED_SIGNAL);
-            PUBLISH(wrote_last, true);
-        }
-        if (asked & WAKE_TO_STOP || process_has_ended())
+        if (asked == WAKE_TO_STOP)
             return NULL;
-        /* A wide job's ranks must not all write at once. */
-        if (asked & WAKE_TO_GREET && checkpoint_interval(0) != NEVER &&
-            !schedule_is_staggered(process_ranks()))
-            due.checkpoint = 0;
-        uint64_t wait_ns = difference(do_duties(), launch_time_now());
-        syscall(
-            SYS_futex, &requests, FUTEX_WAIT_PRIVATE, 0,
-            &(struct timespec){(time_t)(wait_ns / NS_PER_SECOND), (long)(wait_ns % NS_PER_SECOND)},
-            NULL, 0);
+        aside_run(serve, &asked);
+        if (asked & WAKE_TO_STOP)
+            return NULL;
+        uint64_t wait_ns = difference(PEEK(due.any), launch_time_now());
+        struct timespec wait = {(time_t)(wait_ns / NS_PER_SECOND), (long)(wait_ns % NS_PER_SECOND)};
+        kernel_call6(SYS_futex, (long)&requests, FUTEX_WAIT_PRIVATE, 0, (long)&wait, 0, 0);
     }
 }
 
 static void ask(enum request request)
 {
     __atomic_fetch_or(&requests, request, __ATOMIC_RELEASE);
-    syscall(SYS_futex, &requests, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    kernel_call(SYS_futex, (long)&requests, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool keeper_has_timers(void)
+{
+    return settings.resume_after_s > 0 || settings.duration_s > 0 || settings.ring_buffer_s > 0 ||
+           settings.checkpoint_interval_s > 0;
 }
 
 bool keeper_is_wanted(void)
 {
-    return settings.resume_after_s > 0 || settings.duration_s > 0 || settings.ring_buffer_s > 0 ||
-           settings.checkpoint_interval_s > 0 || settings.trace;
+    return keeper_has_timers() || !sampler_is_on();
 }
 
+/* The usual stack is as large as the main thread's, and would count against a limit on memory. The
+ * program's thread-local variables come out of it too, and may not fit a small one. */
+static bool create_thread(void)
+{
+    enum { SMALL_STACK_BYTES = 512 * 1024 };
+    __typeof__(&pthread_create) create = NEXT(pthread_create);
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, SMALL_STACK_BYTES);
+    bool is_created = (!checkers_are_present() && create(&handle, &small, run, NULL) == 0) ||
+                      create(&handle, NULL, run, NULL) == 0;
+    pthread_attr_destroy(&small);
+    return is_created;
+}
+
+static void start_thread(void *unused)
+{
+    lock_take(&lock);
+    threads_expect_several();
+    if (!running)
+        PUBLISH(running, create_thread());
+    if (!running)
+        note_add("No thread could be started, so there were checkpoints, timers and commands only "
+                 "while the program computed.");
+    lock_release(&lock);
+}
+
+/* A sanitizer that counts threads would refuse a fork that the program may make. */
 void keeper_start(void)
 {
-    if (keeper_is_running())
-        return;
-    lock_take(&lock);
-    if (!due.stop) {
-        due.resume = timer_at(settings.resume_after_s);
-        due.stop = timer_at(settings.duration_s);
-        plan_checkpoint(launch_time_now());
-    }
-    if (!running) {
-        sigset_t all, before;
-        sigfillset(&all);
-        signals_set_mask(&all, &before);
-        PUBLISH(running, NEXT(pthread_create)(&handle, NULL, run, NULL) == 0);
-        signals_set_mask(&before, NULL);
-    }
-    if (!running)
-        note_add("No thread could be started, so there were no checkpoints, timers or commands.");
-    lock_release(&lock);
+    if (!keeper_is_running() && !host_is_script_runner() && !checkers.watches_libraries)
+        aside_run(start_thread, NULL);
 }
 
 void keeper_greet_rank(void)
@@ -139,18 +217,54 @@ void keeper_greet_rank(void)
     ask(WAKE_TO_GREET);
 }
 
-void keeper_stop_if_alone(void)
+/* The kernel counts a thread for a moment after it has been joined. */
+static void stop_thread(void *was_running)
 {
+    enum { PATIENCE_YIELDS = 10000 };
     lock_take(&lock);
-    bool is_alone = true;
-    FOR_LIST (thread, threads)
-        is_alone &= !ACQUIRE(thread->tid);
-    if (running && is_alone) {
+    *(bool *)was_running = running;
+    if (running) {
         ask(WAKE_TO_STOP);
         NEXT(pthread_join)(handle, NULL);
+        for (int i = 0; i < PATIENCE_YIELDS && kernel_call(SYS_tgkill, getpid(), tid, 0) == 0; i++)
+            sched_yield();
         PUBLISH(running, false);
+        POKE(tid, 0);
     }
     lock_release(&lock);
+}
+
+bool keeper_stop(void)
+{
+    bool was_running = false;
+    if (keeper_is_running() && process_is_caller())
+        aside_run(stop_thread, &was_running);
+    return was_running;
+}
+
+void keeper_stop_if_alone(void)
+{
+    FOR_LIST (thread, threads)
+        if (ACQUIRE(thread->tid))
+            return;
+    keeper_stop();
+}
+
+void keeper_forget_in_child(void)
+{
+    running = wrote_last = false;
+    requests = 0;
+    tid = 0;
+}
+
+pid_t keeper_thread_id(void)
+{
+    return PEEK(tid);
+}
+
+uint64_t keeper_cpu_ns(void)
+{
+    return keeper_thread_id() ? os_events_cpu_ns_of(keeper_thread_id()) : 0;
 }
 
 bool keeper_is_running(void)
@@ -165,7 +279,7 @@ bool keeper_write_last(void)
         return false;
     ask(WAKE_TO_WRITE_LAST);
     for (int waited = 0; waited < PATIENCE_MS && !ACQUIRE(wrote_last); waited++)
-        syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+        kernel_call(SYS_nanosleep, (long)&(struct timespec){0, 1000000}, 0, 0);
     return true;
 }
 

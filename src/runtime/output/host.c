@@ -24,6 +24,15 @@ bool host_is_script_runner(void)
     return false;
 }
 
+bool host_is_system_tool(void)
+{
+    static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (starts_with(executable, folders[i]))
+            return true;
+    return false;
+}
+
 static const char *read_command(void)
 {
     static char command[4096];
@@ -42,6 +51,7 @@ void host_describe_process(struct process_row *row)
         text_copy(executable, sizeof executable, "unknown");
     const char *options = getenv(ENV_TYPED_OPTIONS), *launched = getenv(ENV_LAUNCHED_PID);
     row->pid = (uint64_t)getpid();
+    row->parent_pid = (uint64_t)getppid();
     row->started_ns = read_clock_ns(CLOCK_REALTIME);
     row->host = host;
     row->cpus = host_allowed_cpus(0, cpus, sizeof cpus);

@@ -11,8 +11,10 @@ void output_write(void);
  * since the launch. */
 uint64_t output_keep_history(void);
 
-/* At the start of the measured span. */
-void output_restart_history(void);
+/* At the start of the measured span; before the first, nothing has been measured. */
+void output_restart_history(bool is_first);
+
+void output_forget_in_child(void);
 
 /* The bytes that the trace may take. */
 uint64_t output_trace_allowance(void);

@@ -6,17 +6,18 @@
 #include <unistd.h>
 
 #include "src/format/run_folder.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/sharing.h"
 #include "src/runtime/process.h"
-
-/* A script's small steps leave no file. */
-#define NOTABLE_CPU_NS (5 * NS_PER_SECOND / 1000)
 
 static struct lock lock;
 static struct run_slot slot;
 static struct job job;
-static char own_path[PATH_MAX];
-static enum { UNDECIDED, RANKS_FILE, FURTHER_FILE, NOWHERE } place;
+static char own_path[PATH_MAX], trace_stem[PATH_MAX];
+static enum { UNDECIDED, RANKS_FILE, OWN_FILE, NOWHERE } place;
+
+static char failure[MESSAGE_MAX];
+static bool has_failed, failure_is_held;
 
 static void describe_run(struct process_row *facts)
 {
@@ -37,6 +38,23 @@ bool place_start(struct process_row *facts)
     return true;
 }
 
+void place_forget_in_child(void)
+{
+    place = place == NOWHERE ? NOWHERE : UNDECIDED;
+    *trace_stem = '\0';
+    failure_is_held = false;
+}
+
+bool place_is_ranks_file(void)
+{
+    return PEEK(place) == RANKS_FILE;
+}
+
+void place_describe_slot(char *text, size_t size)
+{
+    run_slot_describe(&slot, text, size);
+}
+
 bool place_has_launcher(void)
 {
     return *job.key;
@@ -49,17 +67,46 @@ void place_say(const char *text)
     message_print_once(slot.folder, run, text);
 }
 
-/* Ranks may fail for different reasons; the first one speaks for all. */
+static bool print_failure(void)
+{
+    int stream = descriptors_are_private() ? descriptors_borrow_standard_error() : STDERR_FILENO;
+    if (stream < 0)
+        return false;
+    /* Ranks may fail for different reasons; the first one speaks for all. */
+    if ((!*job.key && process_flags() & PROCESS_LAUNCHED) || message_claim(NULL, slot.run_id))
+        message_print_to(stream, "hpcprof", failure);
+    if (descriptors_are_private())
+        file_close(stream);
+    return true;
+}
+
+/* A small child's standard error is often part of its parent's input. */
 void place_report_failure(void)
 {
-    static bool reported;
-    static char text[MESSAGE_MAX];
-    if (__atomic_exchange_n(&reported, true, __ATOMIC_RELAXED))
+    if ((process_is_minor() && !(process_flags() & PROCESS_LAUNCHED)) ||
+        __atomic_exchange_n(&has_failed, true, __ATOMIC_RELAXED))
         return;
-    snprintf(text, sizeof text, "cannot write the profile in %.800s: %s; the program goes on",
+    snprintf(failure, sizeof failure, "cannot write the profile in %.800s: %s; the program goes on",
              slot.folder, strerror(errno));
-    if (!*job.key || message_claim(NULL, slot.run_id))
-        message_print("hpcprof", text);
+    PUBLISH(failure_is_held, !print_failure());
+}
+
+void place_report_held_failure(void)
+{
+    if (ACQUIRE(failure_is_held) && print_failure())
+        POKE(failure_is_held, false);
+}
+
+/* The checkpoints so far move with the process. */
+static bool take_ranks_file(void)
+{
+    char taken[PATH_MAX];
+    if (!run_slot_take(&slot, taken))
+        return false;
+    if (place == OWN_FILE)
+        rename(own_path, taken);
+    POKE(place, RANKS_FILE);
+    return path_format(own_path, "%s", taken);
 }
 
 static bool start_own_run(void)
@@ -76,52 +123,78 @@ void place_become_rank(struct process_row *facts)
     lock_take(&lock);
     const char *launch_key = getenv(ENV_JOB_KEY);
     bool same_launch = launch_key && strcmp(launch_key, job.key) == 0;
-    if (place == FURTHER_FILE)
-        unlink(own_path);
-    if (place == RANKS_FILE || (same_launch && run_slot_take(&slot, own_path))) {
-        place = RANKS_FILE;
-    } else {
-        place = start_own_run() ? RANKS_FILE : NOWHERE;
+    if (place != RANKS_FILE && !(same_launch && take_ranks_file())) {
+        if (place == OWN_FILE)
+            unlink(own_path);
+        POKE(place, start_own_run() ? RANKS_FILE : NOWHERE);
         if (place == NOWHERE)
             place_report_failure();
+        *trace_stem = '\0';
         describe_run(facts);
     }
     lock_release(&lock);
 }
 
-/* Once an MPI process has taken the rank's file, its children and its script have nothing to add.
- */
-static void decide(void)
+static enum destination decide(enum process_end ending, char path[PATH_MAX])
 {
-    uint64_t flags = process_flags();
-    bool is_notable = flags & (PROCESS_USED_MARKERS | PROCESS_MPI_UNMEASURED) ||
-                      read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) >= NOTABLE_CPU_NS;
-    if (flags & PROCESS_LAUNCHED && run_slot_take(&slot, own_path))
-        place = RANKS_FILE;
-    else if (flags & PROCESS_LAUNCHED && !run_slot_is_taken(&slot))
-        place_report_failure();
-    else if (is_notable && !run_slot_is_taken(&slot) && run_slot_add_process(&slot, own_path))
-        place = FURTHER_FILE;
+    bool is_launched = process_flags() & PROCESS_LAUNCHED, is_last = ending != ENDED_NOT_YET;
+    bool is_notable = (is_launched && ending != ENDED_EXEC) || process_is_notable();
+    if (place == RANKS_FILE || place == NOWHERE)
+        return place == NOWHERE ? WRITE_NOTHING : REPLACE_FILE;
+    if (is_launched && is_last && ending != ENDED_EXEC && take_ranks_file())
+        return REPLACE_FILE;
+    if (!is_notable) {
+        if (place == OWN_FILE)
+            unlink(own_path);
+        POKE(place, UNDECIDED);
+        return WRITE_NOTHING;
+    }
+    /* A spawned rank may be on another host, and hosts cannot add to one file safely. */
+    if (place == UNDECIDED && is_last && !(process_flags() & PROCESS_SPAWNED))
+        return run_slot_path(&slot, RUN_CHILDREN_SUFFIX, path) ? ADD_TO_FILE : WRITE_NOTHING;
+    if (place == UNDECIDED && run_slot_add_process(&slot, own_path))
+        POKE(place, OWN_FILE);
+    return place == OWN_FILE ? REPLACE_FILE : WRITE_NOTHING;
 }
 
-bool place_of_record(char path[PATH_MAX])
+/* A child that was forked past the C library has our tables, but no right to our files. */
+static bool take_lock(void)
 {
-    if (!lock_take_within(&lock, NS_PER_SECOND))
-        return false;
-    if (place == UNDECIDED)
-        decide();
-    bool writes =
-        (place == RANKS_FILE || place == FURTHER_FILE) && path_format(path, "%s", own_path);
+    return process_is_caller() && lock_take_within(&lock, NS_PER_SECOND);
+}
+
+enum destination place_of_record(enum process_end ending, char path[PATH_MAX])
+{
+    if (!take_lock())
+        return WRITE_NOTHING;
+    enum destination destination = decide(ending, path);
+    if (destination == REPLACE_FILE)
+        path_format(path, "%s", own_path);
     lock_release(&lock);
-    return writes;
+    return destination;
 }
 
+/* A trace keeps its name if the record moves. */
 bool place_of_trace(uint64_t file_number, char path[PATH_MAX])
 {
-    char record[PATH_MAX];
-    return place_of_record(record) &&
-           path_format(path, "%.*s.%" PRIu64 RUN_TRACE_SUFFIX,
-                       (int)(strlen(record) - strlen(RUN_FILE_SUFFIX)), record, file_number);
+    if (!take_lock())
+        return false;
+    if (!*trace_stem && decide(ENDED_NOT_YET, path) == REPLACE_FILE)
+        path_format(trace_stem, "%.*s", (int)(strlen(own_path) - strlen(RUN_FILE_SUFFIX)),
+                    own_path);
+    bool exists =
+        *trace_stem && path_format(path, "%s.%" PRIu64 RUN_TRACE_SUFFIX, trace_stem, file_number);
+    lock_release(&lock);
+    return exists;
+}
+
+bool place_beside_rank(const char *suffix, char path[PATH_MAX])
+{
+    if (!take_lock())
+        return false;
+    bool fits = run_slot_path(&slot, suffix, path);
+    lock_release(&lock);
+    return fits;
 }
 
 bool place_in_run(const char *name, char path[PATH_MAX])

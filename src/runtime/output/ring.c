@@ -27,6 +27,13 @@ void ring_restart(void)
     started_at = clock_now();
 }
 
+void ring_forget_in_child(void)
+{
+    if (settings.ring_buffer_s > 0)
+        memset(baselines, 0, sizeof baselines);
+    lookup = (struct buffer){0};
+}
+
 uint64_t ring_due(void)
 {
     if (settings.ring_buffer_s <= 0)

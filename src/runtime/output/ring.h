@@ -9,6 +9,7 @@ enum { RING_STEPS = 10, RING_KEPT = RING_STEPS + 2 };
 
 /* Forgets everything before now, the start of the measured span. */
 void ring_restart(void);
+void ring_forget_in_child(void);
 
 /* When the next snapshot should be kept, since the launch; the window moves only with collection.
  */

@@ -67,12 +67,20 @@ void slices_restart(const struct snapshot *snapshot)
 {
     FOR_LIST (series, all_series)
         memset(series->counted, 0, sizeof series->counted);
-    absorb(snapshot);
+    if (snapshot)
+        absorb(snapshot);
     FOR_LIST (series, all_series)
         memset(series->slices, 0, (open_slice + 1) * sizeof series->slices[0]);
     open_slice = 0;
     starts[0] = launch_time_now();
     width = FIRST_WIDTH_NS;
+}
+
+void slices_forget_in_child(void)
+{
+    by_key = &index_empty;
+    all_series = NULL;
+    lookup = (struct buffer){0};
 }
 
 uint64_t slices_due(void)

@@ -5,8 +5,10 @@
 
 #include "src/runtime/output/snapshot.h"
 
-/* Forgets everything before now, the start of the measured span. */
+/* Forgets everything before now, the start of the measured span. The snapshot is NULL if there is
+ * nothing yet. */
 void slices_restart(const struct snapshot *snapshot);
+void slices_forget_in_child(void);
 
 /* When the open slice should end, since the launch. */
 uint64_t slices_due(void);

@@ -134,8 +134,6 @@ bool snapshot_take(struct snapshot *snapshot, enum snapshot_extent extent)
         buffer_clear(&snapshot->identities[section]);
     }
     clock_calibrate();
-    if (extent == SNAPSHOT_ALL && thread_if_attached())
-        counters_read(thread_current);
     FOR_LIST (thread, threads)
         if (!PEEK(thread->ignored) || thread == process_main_thread())
             add_thread(snapshot, thread, extent);

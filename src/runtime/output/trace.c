@@ -5,6 +5,8 @@
 
 #include "src/common/files.h"
 #include "src/format/writer.h"
+#include "src/runtime/base/aside.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/output/place.h"
@@ -21,6 +23,14 @@ void trace_attach(struct thread *thread)
 {
     if (settings.trace && !thread->trace)
         PUBLISH(thread->trace, arena_take(&thread->arena, sizeof *thread->trace));
+}
+
+void trace_forget_in_child(void)
+{
+    writer = (struct writer){.is_hurried = true};
+    rows = encoded = (struct buffer){0};
+    file_number = stopped_at = 0;
+    memset(file_sizes, 0, sizeof file_sizes);
 }
 
 uint64_t trace_size(void)
@@ -149,12 +159,12 @@ static void store(struct chunk_row *chunk, size_t count)
         POKE(stopped_at, time_after(chunk, fitting) + 1);
 }
 
-void trace_flush(const struct thread *thread)
+static void flush(void *argument)
 {
+    const struct thread *thread = argument;
     struct trace *trace = ACQUIRE(thread->trace);
     if (!trace || !lock_take_within(&lock, 10 * NS_PER_SECOND))
         return;
-    int saved_errno = errno;
     uint64_t end = ACQUIRE(trace->written);
     PUBLISH(trace->flushed, LARGER(trace->flushed, difference(end, TRACE_RING_EVENTS)));
     if (end > trace->flushed && !stopped_at &&
@@ -167,7 +177,20 @@ void trace_flush(const struct thread *thread)
     }
     PUBLISH(trace->flushed, end);
     lock_release(&lock);
-    errno = saved_errno;
+}
+
+static void flush_with_descriptor(void *thread)
+{
+    if (descriptors_have_room())
+        flush(thread);
+    else
+        descriptors_run_apart(flush, thread);
+}
+
+void trace_flush(const struct thread *thread)
+{
+    if (ACQUIRE(thread->trace))
+        aside_run(flush_with_descriptor, (void *)thread);
 }
 
 void trace_flush_all(void)

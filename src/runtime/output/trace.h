@@ -24,6 +24,7 @@ struct trace {
 };
 
 void trace_attach(struct thread *thread);
+void trace_forget_in_child(void);
 
 /* Any thread may call these. */
 RARELY_CALLED void trace_flush(const struct thread *thread);

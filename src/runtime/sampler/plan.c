@@ -1,8 +1,11 @@
 #include "src/runtime/sampler/plan.h"
 
+#include <linux/perf_event.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/ioctl.h>
 
+#include "src/common/files.h"
+#include "src/runtime/base/checkers.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
 
@@ -16,6 +19,7 @@ enum {
     COST_SHARE = 400,
     SLOW_WIDENING = 10000,
     CYCLES_PER_NS = 3,
+    MINOR_FIRST_PERIOD_NS = 1000000, /* a fast start would double the time of each small child */
 };
 
 struct sampling_plan plan;
@@ -33,6 +37,17 @@ uint64_t plan_period_ns(void)
     return plan.fixed_ns ? plan.fixed_ns : period;
 }
 
+void plan_restart(void)
+{
+    POKE(plan.sampled_ns,
+         process_is_minor() ? FAST_START_NS + (uint64_t)WIDENING * MINOR_FIRST_PERIOD_NS : 0);
+}
+
+bool plan_adapts(void)
+{
+    return !plan.fixed_ns && plan.method != SAMPLING_EVENT && !settings.sample_on.period;
+}
+
 uint64_t plan_to_period(uint64_t ns)
 {
     return plan.method == SAMPLING_EVENT || settings.sample_on.period ? plan.event.period
@@ -45,10 +60,36 @@ uint64_t plan_to_ns(uint64_t period)
     return plan.method == SAMPLING_CYCLES ? period / CYCLES_PER_NS : period;
 }
 
-static bool can_open(struct perf_event wanted)
+/* An interrupt costs a few times what arming its timer does: microseconds on hardware, but more
+ * than the first period under a hypervisor. */
+static uint64_t measure_delivery(int descriptor, uint64_t period)
 {
-    int descriptor = perf_open(wanted);
-    return descriptor >= 0 && close(descriptor) == 0;
+    enum { TRIES = 3, ARMINGS_PER_SAMPLE = 4, MOST_NS = 100000 };
+    uint64_t least = MOST_NS;
+    ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0);
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t start = read_clock_ns(CLOCK_MONOTONIC);
+        ioctl(descriptor, PERF_EVENT_IOC_PERIOD, &period);
+        uint64_t taken = read_clock_ns(CLOCK_MONOTONIC) - start;
+        least = SMALLER(least, ARMINGS_PER_SAMPLE * taken);
+    }
+    return least;
+}
+
+static bool can_open(struct perf_event wanted, bool is_clock)
+{
+    int descriptor = perf_open(wanted, 0);
+    if (descriptor >= 0 && is_clock)
+        plan.delivery_ns = measure_delivery(descriptor, wanted.period);
+    return descriptor >= 0 && file_close(descriptor);
+}
+
+/* Valgrind is too slow for short periods. A minor process does not try first: it starts on the
+ * timer anyway, and stays there if it must. */
+static bool has_perf_clock(void)
+{
+    return !checkers.valgrind &&
+           ((process_is_minor() && plan.has_timer) || can_open(perf_task_clock, true));
 }
 
 static void tell(const char *text)
@@ -65,7 +106,7 @@ static void choose_method(void)
     if (!plan.event.period)
         plan.event.period = perf_cycles.period;
     if ((settings.sample_event || settings.collect == COLLECT_ADVANCED_HOTSPOTS) &&
-        can_open(plan.event)) {
+        can_open(plan.event, false)) {
         plan.method = is_cycles ? SAMPLING_CYCLES : SAMPLING_EVENT;
         return;
     }
@@ -78,14 +119,16 @@ static void choose_method(void)
         note_add("%s", text);
     settings.sample_on.period = 0;
     plan.event = perf_task_clock;
-    plan.method = can_open(plan.event)   ? SAMPLING_CLOCK
-                  : perf_timer_is_safe() ? SAMPLING_TIMER
-                                         : SAMPLING_OFF;
+    plan.method = has_perf_clock() ? SAMPLING_CLOCK
+                  : plan.has_timer ? SAMPLING_TIMER
+                                   : SAMPLING_OFF;
 }
 
 void plan_choose(void)
 {
+    plan.has_timer = perf_timer_is_safe();
     choose_method();
+    plan_restart();
     shortest_ns = plan.method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
                                                 : perf_shortest_period_ns();
     plan.fixed_ns = (uint64_t)(settings.sampling_interval_ms * 1e6 + 0.5);

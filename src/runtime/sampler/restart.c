@@ -1,11 +1,6 @@
 #include "src/runtime/sampler/restart.h"
 
-#include <errno.h>
-
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include "src/runtime/signals.h"
+#include "src/runtime/base/kernel.h"
 
 #if defined(__x86_64__)
 #define CALL_NUMBER(context) ((context)->uc_mcontext.gregs[REG_RAX])
@@ -28,13 +23,8 @@ void restart_finish_sleep(ucontext_t *context, int handled_signal)
     for (size_t i = 0; i < sizeof system_call; i++)
         if (((const unsigned char *)NEXT_INSTRUCTION(context))[i] != system_call[i])
             return;
-    int saved_errno = errno;
-    sigset_t mask = context->uc_sigmask;
-    sigaddset(&mask, handled_signal);
-    signals_set_mask(&mask, NULL);
-    long result = syscall(SYS_restart_syscall);
-    CALL_RESULT(context) = result < 0 ? -errno : result;
+    kernel_set_mask(kernel_mask_of(&context->uc_sigmask) | SIGNAL_BIT(handled_signal));
+    CALL_RESULT(context) = kernel_call(SYS_restart_syscall, 0, 0, 0);
     NEXT_INSTRUCTION(context) += sizeof system_call;
-    errno = saved_errno;
 #endif
 }

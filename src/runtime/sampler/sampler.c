@@ -2,48 +2,58 @@
 
 #include <errno.h>
 
+#include "src/runtime/base/aside.h"
+#include "src/runtime/base/kernel.h"
+#include "src/runtime/keeper/keeper.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
+#include "src/runtime/sampler/pace.h"
 #include "src/runtime/sampler/plan.h"
 #include "src/runtime/sampler/stacks.h"
-#include "src/runtime/signals.h"
-
-enum {
-    JITTER_FROM_NS = 500000,
-    JITTER_EVERY = 4, /* samples; setting a period costs half as much as a sample */
-};
+#include "src/runtime/signals/actions.h"
 
 struct sampler {
-    struct source source;
-    bool blocked, dormant;
-    uint64_t signals, quiet_signals;
+    struct pace pace;
+    bool blocked;
+    bool was_slow; /* the last handler ran into the next period */
     /* At the last sample or settlement. */
     uint64_t cpu_ns, word, collected_at, mpi_ticks, user_ns, system_ns;
-    uint64_t random;
+    const struct call_node *last_node;
     struct call_tree tree;
     struct unwinder unwinder;
+    ucontext_t end_of_call;
 };
 
-static uint64_t dropped;
+static uint64_t dropped, own_cpu_ns;
 static bool span_ended;
 
-/* Long periods vary, so that they cannot fall into step with the program's own loops. A sample
- * that was slow to take starts the period afresh, so that the program always gets on. */
-static void adapt_period(struct sampler *sampler, uint64_t handler_ns)
-{
-    uint64_t ns = plan_period_ns(), period = plan_to_period(ns);
-    bool jitters = !plan.fixed_ns && ns >= JITTER_FROM_NS;
-    if (jitters && sampler->signals++ % JITTER_EVERY == 0)
-        source_set_period(&sampler->source,
-                          plan_to_period(ns * 3 / 4 + next_random(&sampler->random) % (ns / 2)));
-    else if (handler_ns > ns / 2 || (!jitters && (period >= sampler->source.period * 5 / 4 ||
-                                                  period < sampler->source.period)))
-        source_set_period(&sampler->source, period);
-}
-
-static bool collects(const struct region *region)
+bool sampler_collects(const struct region *region)
 {
     return !clock_stands() && !region->muted && (region->parent || !PEEK(span_ended));
+}
+
+static bool misses_kernel_time(const struct sampler *sampler)
+{
+    return sampler->pace.source.kind == SOURCE_PERF && plan.method != SAMPLING_EVENT;
+}
+
+static uint64_t period_ns_of(const struct sampler *sampler)
+{
+    return plan_to_ns(sampler->pace.source.period);
+}
+
+/* A sample may come this late without having been missed. */
+static uint64_t slack_ns(const struct sampler *sampler)
+{
+    return period_ns_of(sampler) / 16;
+}
+
+static void expect_sample(struct thread *thread, uint64_t cpu_ns_since_mark)
+{
+    const struct sampler *sampler = thread->sampler;
+    uint64_t left_ns = difference(period_ns_of(sampler) + slack_ns(sampler), cpu_ns_since_mark);
+    thread->sample_due_at =
+        misses_kernel_time(sampler) ? clock_now() + clock_from_ns(left_ns) : UINT64_MAX;
 }
 
 static void mark_time(struct thread *thread, uint64_t cpu_ns)
@@ -53,34 +63,52 @@ static void mark_time(struct thread *thread, uint64_t cpu_ns)
     POKE(sampler->word, PEEK(clock_word));
     POKE(sampler->collected_at, clock_now());
     sampler->mpi_ticks = thread->mpi_ticks;
+    expect_sample(thread, 0);
 }
 
-/* Charges time whose stack is unknown to the innermost region that was open throughout. `node` is
- * that of a sample taken just now, or NULL. */
-static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_node *node)
+static void mark_now(struct thread *thread)
+{
+    struct os_tick_times ticks = thread->sampler->pace.source.kind == SOURCE_TIMER
+                                     ? os_events_tick_times()
+                                     : (struct os_tick_times){0};
+    thread->sampler->user_ns = ticks.user_ns;
+    thread->sampler->system_ns = ticks.system_ns;
+    mark_time(thread, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+/* Charges time in which no sample came to the innermost region that was open throughout: to `node`,
+ * or else to the label. */
+static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_node *node,
+                          const char *label)
 {
     struct sampler *sampler = thread->sampler;
     const struct region *region = thread->region;
-    while (region->parent && region->opened_at > sampler->collected_at + counters_long_ticks / 4)
+    while (!node && region->parent &&
+           region->opened_at > sampler->collected_at + counters_long_ticks / 4)
         region = region->parent;
-    if (!ns || !collects(region) || sampler->word != PEEK(clock_word) ||
+    if (!ns || !sampler_collects(region) || sampler->word != PEEK(clock_word) ||
         plan.method == SAMPLING_EVENT)
         return;
-    uint64_t mpi_ticks = thread->mpi_ticks - sampler->mpi_ticks;
-    if (thread->call_frame)
-        mpi_ticks += difference(clock_now(), thread->call_start);
-    bool unsampled = sampler->blocked ||
-                     (ns > 4 * (uint64_t)STEADY_PERIOD_NS && !source_is_alive(&sampler->source));
-    bool in_mpi = !unsampled && thread->call_site && clock_sum_to_ns(mpi_ticks) > ns / 2 &&
-                  2 * mpi_ticks > clock_now() - sampler->collected_at;
-    if (!in_mpi || !node || !thread->call_frame)
-        node = call_tree_child(&sampler->tree, NULL, (struct code_address){0},
-                               unsampled                   ? UNSAMPLED_LABEL
-                               : in_mpi                    ? thread->call_site->function->name
-                               : thread->openmp.is_waiting ? OPENMP_WAIT_LABEL
-                                                           : KERNEL_LABEL,
-                               true);
+    if (!node)
+        node = call_tree_child(&sampler->tree, NULL, (struct code_address){0}, label, true);
     call_tree_add(&sampler->tree, node, region, (struct sample_weight){.ns = ns});
+}
+
+/* Kernel time outside the calls that were looked at may lie in shorter ones. */
+static void look_at_shorter_calls(struct thread *thread)
+{
+    enum { SHORTEST_SYSTEM_CALL_NS = 400, TRUSTED_PERIOD_NS = 500000 };
+    if (thread->mpi_ticks != thread->sampler->mpi_ticks && misses_kernel_time(thread->sampler) &&
+        period_ns_of(thread->sampler) >= TRUSTED_PERIOD_NS)
+        thread->detail_ticks =
+            SMALLER(thread->detail_ticks, clock_from_ns(SHORTEST_SYSTEM_CALL_NS));
+}
+
+static void charge_kernel(struct thread *thread, uint64_t ns)
+{
+    if (ns)
+        look_at_shorter_calls(thread);
+    charge_unseen(thread, ns, NULL, thread->openmp.is_waiting ? OPENMP_WAIT_LABEL : KERNEL_LABEL);
 }
 
 /* The sample's own time, and the time before it that belongs to the kernel. */
@@ -98,94 +126,135 @@ static struct shares divide_periods(uint64_t elapsed, uint64_t period)
                            delivery};
 }
 
-static struct shares divide_time(struct thread *thread, uint64_t cpu_ns)
+/* Of a long interval that reaches back into a pause, only the end has been collected. */
+static struct shares divide_ticks(struct sampler *sampler)
 {
-    struct sampler *sampler = thread->sampler;
-    uint64_t elapsed = difference(cpu_ns, sampler->cpu_ns), period = sampler->source.period;
-    if (sampler->source.kind == SOURCE_TIMER) {
-        struct os_tick_times ticks = os_events_tick_times();
-        struct shares shares = {ticks.user_ns - sampler->user_ns,
-                                ticks.system_ns - sampler->system_ns};
-        sampler->user_ns = ticks.user_ns;
-        sampler->system_ns = ticks.system_ns;
-        return shares;
-    }
-    if (plan.method == SAMPLING_EVENT)
-        return (struct shares){0, 0};
-    period = plan_to_ns(period);
-    if (plan.method == SAMPLING_CYCLES && elapsed < 4 * period)
-        return (struct shares){elapsed, 0};
-    return divide_periods(elapsed, period);
+    struct os_tick_times ticks = os_events_tick_times();
+    struct shares shares = {ticks.user_ns - sampler->user_ns, ticks.system_ns - sampler->system_ns};
+    sampler->user_ns = ticks.user_ns;
+    sampler->system_ns = ticks.system_ns;
+    if (sampler->pace.signals_in_pause && sampler->pace.source.period >= STEADY_PERIOD_NS)
+        shares.own_ns =
+            SMALLER(shares.own_ns, clock_to_ns(difference(clock_now(), sampler->collected_at)));
+    return shares;
 }
 
-static void take_sample(struct thread *thread, const ucontext_t *context)
+static struct shares divide_time(struct sampler *sampler, uint64_t elapsed)
+{
+    if (plan.method == SAMPLING_EVENT)
+        return (struct shares){0, 0};
+    if (sampler->pace.source.kind == SOURCE_TIMER)
+        return divide_ticks(sampler);
+    if (plan.method == SAMPLING_CYCLES && elapsed < 4 * period_ns_of(sampler))
+        return (struct shares){elapsed, 0};
+    return divide_periods(elapsed, period_ns_of(sampler));
+}
+
+static const struct call_node *find_node(struct thread *thread, const ucontext_t *context)
+{
+    struct sampler *sampler = thread->sampler;
+    unwind(&sampler->unwinder, context);
+    return stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
+}
+
+/* A timer's signal comes as the system call returns, so the open call and region are the right
+ * ones. A perf event has missed one sample in each period before this one. */
+static uint64_t kernel_ns_in_open_call(struct thread *thread, uint64_t kernel_ns)
+{
+    struct sampler *sampler = thread->sampler;
+    if (sampler->pace.source.kind == SOURCE_TIMER) {
+        POKE(sampler->collected_at, LARGER(sampler->collected_at, thread->region->opened_at));
+        return thread->call_frame ? kernel_ns : 0;
+    }
+    if (!thread->call_frame || !kernel_ns)
+        return 0;
+    uint64_t call_ns = clock_to_ns(difference(clock_now(), thread->call_start));
+    return SMALLER(kernel_ns, call_ns - call_ns % period_ns_of(sampler));
+}
+
+static void take_sample(struct thread *thread, const ucontext_t *context, uint64_t elapsed)
+{
+    struct sampler *sampler = thread->sampler;
+    bool is_perf = sampler->pace.source.kind == SOURCE_PERF;
+    struct shares shares = divide_time(sampler, elapsed);
+    uint64_t events_seen =
+        is_perf && plan.method != SAMPLING_CLOCK ? sampler->pace.source.period : 0;
+    uint64_t in_call_ns = kernel_ns_in_open_call(thread, shares.kernel_ns);
+    if (sampler_collects(thread->region) && (shares.own_ns || events_seen || in_call_ns)) {
+        const struct call_node *node = sampler->last_node = find_node(thread, context);
+        call_tree_add(&sampler->tree, node, thread->region,
+                      (struct sample_weight){1, shares.own_ns, events_seen});
+        charge_unseen(thread, in_call_ns, node, KERNEL_LABEL);
+        if (!node) {
+            ATOMIC_ADD(dropped, 1);
+            ATOMIC_ADD(own_cpu_ns, shares.own_ns);
+        }
+    }
+    charge_kernel(thread, shares.kernel_ns - in_call_ns);
+    if (!clock_stands())
+        ATOMIC_ADD(plan.sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
+}
+
+static void handle_signal(struct thread *thread, const ucontext_t *context)
 {
     struct sampler *sampler = thread->sampler;
     uint64_t started = clock_wall(), cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct shares shares = divide_time(thread, cpu_ns);
-    const struct call_node *node = NULL;
-    if (collects(thread->region) && (shares.own_ns || plan.method == SAMPLING_EVENT)) {
-        unwind(&sampler->unwinder, context);
-        node = stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
-        uint64_t events_seen = plan.method == SAMPLING_CLOCK || plan.method == SAMPLING_TIMER
-                                   ? 0
-                                   : sampler->source.period;
-        call_tree_add(&sampler->tree, node, thread->region,
-                      (struct sample_weight){1, shares.own_ns, events_seen});
-        if (!node)
-            ATOMIC_ADD(dropped, 1);
-    }
-    /* A timer's signal comes as the system call returns, so the open region is the right one. */
-    if (sampler->source.kind == SOURCE_TIMER)
-        POKE(sampler->collected_at, LARGER(sampler->collected_at, thread->region->opened_at));
-    charge_unseen(thread, shares.kernel_ns, node);
-    if (!clock_stands())
-        ATOMIC_ADD(plan.sampled_ns, shares.own_ns + shares.kernel_ns - shares.delivery_ns);
+    uint64_t elapsed = difference(cpu_ns, sampler->cpu_ns);
+    /* The program must get on, however short the period and however slow a sample. */
+    bool is_too_soon =
+        sampler->was_slow && misses_kernel_time(sampler) && elapsed < period_ns_of(sampler) / 2;
+    sampler->was_slow = false;
+    if (is_too_soon)
+        return;
+    take_sample(thread, context, elapsed);
+    bool did_more = keeper_stand_in() | pace_after_signal(&sampler->pace);
 
     uint64_t handler_ns = clock_to_ns(clock_wall() - started);
-    adapt_period(sampler, handler_ns);
-    mark_time(thread,
-              handler_ns > FIRST_PERIOD_NS / 4 ? read_clock_ns(CLOCK_THREAD_CPUTIME_ID) : cpu_ns);
-}
-
-static void wake(struct sampler *sampler)
-{
-    if (__atomic_exchange_n(&sampler->dormant, false, __ATOMIC_SEQ_CST) && !PEEK(sampler->blocked))
-        source_switch(&sampler->source, true);
-}
-
-/* A long pause turns the source off; turning it off for every pause would make short ones dear. */
-static void doze_if_paused(struct sampler *sampler)
-{
-    enum { SIGNALS_BEFORE_DOZING = 3 };
-    sampler->quiet_signals = clock_stands() ? sampler->quiet_signals + 1 : 0;
-    if (sampler->quiet_signals < SIGNALS_BEFORE_DOZING)
+    if (!did_more && (handler_ns <= FIRST_PERIOD_NS / 4 || !misses_kernel_time(sampler))) {
+        mark_time(thread, cpu_ns);
         return;
-    source_switch(&sampler->source, false);
-    __atomic_store_n(&sampler->dormant, true, __ATOMIC_SEQ_CST);
-    if (!(__atomic_load_n(&clock_word, __ATOMIC_SEQ_CST) & CLOCK_STANDS))
-        wake(sampler);
+    }
+    mark_now(thread);
+    sampler->was_slow = did_more || handler_ns > period_ns_of(sampler) / 2;
+    if (!clock_stands())
+        ATOMIC_ADD(own_cpu_ns, handler_ns);
 }
 
-static bool on_signal(int number, siginfo_t *info, void *context)
+static void drop_sample(struct sampler *sampler)
 {
-    if (!source_sent(info))
-        return false;
+    uint64_t ns = misses_kernel_time(sampler) ? period_ns_of(sampler) : 0;
+    BUMP(sampler->cpu_ns, ns);
+    ATOMIC_ADD(dropped, !clock_stands());
+    ATOMIC_ADD(own_cpu_ns, clock_stands() ? 0 : ns);
+}
+
+static bool on_signal(siginfo_t *info, ucontext_t *context)
+{
+    enum source_kind kind = source_of_signal(info);
     struct thread *thread = thread_current;
-    struct sampler *sampler = thread->sampler;
-    if (!sampler || sampler->source.kind == SOURCE_NONE || !thread->region)
+    if (kind == SOURCE_NONE)
+        return false;
+    if (!thread->sampler || thread->sampler->pace.source.kind != kind || !thread->region)
         return true;
-    int saved_errno = errno;
-    if (thread->in_profiler) {
-        if (sampler->source.kind == SOURCE_PERF && plan.method == SAMPLING_CLOCK)
-            BUMP(sampler->cpu_ns, sampler->source.period);
-        ATOMIC_ADD(dropped, !clock_stands());
-    } else {
-        take_sample(thread, context);
-        doze_if_paused(sampler);
-    }
-    errno = saved_errno;
+    if (thread->in_profiler)
+        drop_sample(thread->sampler);
+    else
+        handle_signal(thread, context);
     return true;
+}
+
+/* Whole periods that have passed since the mark without a sample. */
+static uint64_t missed_ns(const struct sampler *sampler, uint64_t cpu_ns)
+{
+    uint64_t overdue = difference(cpu_ns, sampler->cpu_ns + slack_ns(sampler));
+    return overdue - overdue % period_ns_of(sampler);
+}
+
+static void pass_missed(struct thread *thread, uint64_t missed, uint64_t cpu_ns)
+{
+    ATOMIC_ADD(plan.sampled_ns, missed);
+    mark_time(thread, thread->sampler->cpu_ns + missed);
+    expect_sample(thread, difference(cpu_ns, thread->sampler->cpu_ns));
 }
 
 void sampler_settle(struct thread *thread, uint64_t cpu_ns)
@@ -193,42 +262,93 @@ void sampler_settle(struct thread *thread, uint64_t cpu_ns)
     struct sampler *sampler = thread->sampler;
     if (!sampler || !thread->region)
         return;
-    uint64_t elapsed = difference(cpu_ns, sampler->cpu_ns), period = sampler->source.period;
     if (sampler->blocked || sampler->word != PEEK(clock_word) || clock_stands()) {
-        charge_unseen(thread, sampler->blocked ? elapsed : 0, NULL);
+        charge_unseen(thread, sampler->blocked ? difference(cpu_ns, sampler->cpu_ns) : 0, NULL,
+                      UNSAMPLED_LABEL);
         mark_time(thread, cpu_ns);
-    } else if (plan.method == SAMPLING_CLOCK && sampler->source.kind == SOURCE_PERF) {
-        uint64_t missed_ns = difference(elapsed, period / 16) / period * period;
-        charge_unseen(thread, missed_ns, NULL);
-        ATOMIC_ADD(plan.sampled_ns, missed_ns);
-        mark_time(thread, sampler->cpu_ns + missed_ns);
+    } else if (plan.method == SAMPLING_CLOCK && misses_kernel_time(sampler)) {
+        uint64_t missed = missed_ns(sampler, cpu_ns);
+        charge_kernel(thread, missed);
+        pass_missed(thread, missed, cpu_ns);
     }
 }
 
-static void mark_now(struct thread *thread)
+/* The missed samples were due a period apart, and those that fell within the call are the call's.
+ */
+static void divide_missed(struct thread *thread, uint64_t cpu_ns, uint64_t call_ns)
 {
-    struct os_tick_times ticks = thread->sampler->source.kind == SOURCE_TIMER
-                                     ? os_events_tick_times()
-                                     : (struct os_tick_times){0};
-    thread->sampler->user_ns = ticks.user_ns;
-    thread->sampler->system_ns = ticks.system_ns;
-    mark_time(thread, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    struct sampler *sampler = thread->sampler;
+    uint64_t missed = missed_ns(sampler, cpu_ns), period = period_ns_of(sampler);
+    uint64_t before_call = difference(difference(cpu_ns, sampler->cpu_ns), call_ns);
+    uint64_t outside = SMALLER(missed, before_call - before_call % period);
+    if (missed > outside && sampler_collects(thread->region) &&
+        getcontext(&sampler->end_of_call) == 0)
+        charge_unseen(thread, missed - outside, find_node(thread, &sampler->end_of_call),
+                      KERNEL_LABEL);
+    charge_kernel(thread, outside);
+    pass_missed(thread, missed, cpu_ns);
+}
+
+void sampler_settle_call(struct thread *thread, uint64_t call_ticks)
+{
+    const struct sampler *sampler = thread->sampler;
+    int saved_errno = errno;
+    thread_enter_profiler(thread);
+    uint64_t cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (misses_kernel_time(sampler) && sampler->word == PEEK(clock_word) && !clock_stands())
+        divide_missed(thread, cpu_ns, clock_to_ns(call_ticks));
+    else
+        thread->sample_due_at = UINT64_MAX;
+    thread_leave_profiler(thread);
+    errno = saved_errno;
+}
+
+/* The part of a period that was still running goes with the sample before it. */
+static void stop_source(struct thread *thread)
+{
+    struct sampler *sampler = thread->sampler;
+    uint64_t cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    sampler_settle(thread, cpu_ns);
+    if (thread->region && misses_kernel_time(sampler)) {
+        uint64_t rest = difference(cpu_ns, sampler->cpu_ns);
+        charge_unseen(thread, rest, sampler->last_node, UNSAMPLED_LABEL);
+        ATOMIC_ADD(plan.sampled_ns, clock_stands() ? 0 : rest);
+    }
+    source_stop(&sampler->pace.source);
+}
+
+static void switch_blocked(void *argument)
+{
+    struct thread *thread = argument;
+    struct sampler *sampler = thread->sampler;
+    stop_source(thread);
+    POKE(sampler->blocked, !sampler->blocked || !pace_unblock(&sampler->pace));
+    sampler->was_slow = true;
+    mark_now(thread);
+    if (sampler->blocked)
+        sampler_take_back_signal(thread);
 }
 
 void sampler_set_blocked(struct thread *thread, bool blocked)
 {
-    struct sampler *sampler = thread->sampler;
-    if (!sampler || sampler->blocked == blocked || thread->in_profiler || !process_is_caller())
-        return;
-    thread_enter_profiler(thread);
-    if (blocked)
-        source_switch(&sampler->source, false);
-    sampler_settle(thread, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
-    POKE(sampler->blocked, blocked);
-    mark_now(thread);
-    if (!blocked)
-        source_switch(&sampler->source, true);
-    thread_leave_profiler(thread);
+    const struct sampler *sampler = thread->sampler;
+    if (sampler && sampler->blocked != blocked && !thread->in_profiler && !aside_is_running() &&
+        process_is_caller())
+        aside_run(switch_blocked, thread);
+}
+
+bool sampler_take_back_signal(struct thread *thread)
+{
+    siginfo_t info = {0};
+    kernel_mask only = SIGNAL_BIT(SAMPLE_SIGNAL);
+    if (!thread->sampler || kernel_call6(SYS_rt_sigtimedwait, (long)&only, (long)&info,
+                                         (long)&(struct timespec){0, 0}, sizeof only, 0, 0) < 0)
+        return false;
+    if (source_of_signal(&info) != SOURCE_NONE)
+        return true;
+    kernel_call6(SYS_rt_tgsigqueueinfo, kernel_call(SYS_getpid, 0, 0, 0), kernel_thread_id(),
+                 SAMPLE_SIGNAL, (long)&info, 0, 0);
+    return false;
 }
 
 void sampler_start(void)
@@ -239,39 +359,49 @@ void sampler_start(void)
         return;
     modules_refresh();
     stacks_start();
-    signals_intercept(SAMPLE_SIGNAL, on_signal);
+    actions_intercept(SAMPLE_SIGNAL, on_signal);
 }
 
-void sampler_attach(struct thread *thread)
+bool sampler_is_on(void)
 {
-    if (plan.method == SAMPLING_OFF)
+    return plan.method != SAMPLING_OFF;
+}
+
+void sampler_start_in_child(void)
+{
+    dropped = own_cpu_ns = 0;
+    span_ended = false;
+    plan_restart();
+}
+
+struct call_tree *sampler_tree_to_fill(struct thread *thread)
+{
+    struct sampler *sampler = thread->sampler;
+    if (!sampler && (sampler = arena_take(&thread->arena, sizeof *sampler))) {
+        call_tree_init(&sampler->tree);
+        PUBLISH(thread->sampler, sampler);
+    }
+    return sampler ? &sampler->tree : NULL;
+}
+
+void sampler_attach(struct thread *thread, bool is_blocked)
+{
+    thread->sample_due_at = UINT64_MAX;
+    if (plan.method == SAMPLING_OFF || !sampler_tree_to_fill(thread))
         return;
     struct sampler *sampler = thread->sampler;
-    if (!sampler && (sampler = arena_take(&thread->arena, sizeof *sampler)))
-        call_tree_init(&sampler->tree);
-    if (!sampler)
-        return;
-    struct perf_event own = plan.event;
-    own.period = plan_to_period(plan_period_ns());
-    bool is_open =
-        plan.method != SAMPLING_TIMER && source_open_perf(&sampler->source, own, thread->tid);
-    /* A timer that is due at once fires on every tick of the kernel's. */
-    if (!is_open && plan.method != SAMPLING_EVENT && perf_timer_is_safe())
-        is_open = source_open_timer(&sampler->source, LARGER(plan.fixed_ns, 1), thread->tid);
-    sampler->random = clock_wall() | 1;
-    POKE(sampler->dormant, false);
-    POKE(sampler->blocked, !is_open || signals_is_blocked(SAMPLE_SIGNAL));
-    PUBLISH(thread->sampler, sampler);
+    sampler->last_node = NULL;
+    POKE(sampler->cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    POKE(sampler->blocked, !pace_start(&sampler->pace, thread->tid, is_blocked));
     mark_now(thread);
-    source_switch(&sampler->source, !sampler->blocked);
-    if (thread->number == 0 && plan.method == SAMPLING_CLOCK)
-        POKE(plan.delivery_ns, source_delivery_ns(&sampler->source));
 }
 
 void sampler_detach(struct thread *thread)
 {
-    if (thread->sampler)
-        source_close(&thread->sampler->source);
+    if (!thread->sampler)
+        return;
+    stop_source(thread);
+    source_close(&thread->sampler->pace.source);
 }
 
 void sampler_restart(struct thread *thread)
@@ -287,34 +417,33 @@ void sampler_restart(struct thread *thread)
             POKE(cell->weight.ns, 0);
             POKE(cell->weight.events, 0);
         }
-    POKE(plan.sampled_ns, 0);
-    source_set_period(&sampler->source, plan_to_period(plan_period_ns()));
+    POKE(own_cpu_ns, 0);
+    plan_restart();
+    sampler->pace.timer_samples_left = 0;
     thread_leave_profiler(thread);
+}
+
+static void catch_up(void *argument)
+{
+    struct thread *thread = argument;
+    thread->sampler->was_slow = pace_after_resume(&thread->sampler->pace);
+    mark_now(thread);
 }
 
 void sampler_wake(void)
 {
-    __atomic_fetch_add(&clock_word, 0, __ATOMIC_SEQ_CST); /* a fence that TSan understands */
-    FOR_LIST (thread, threads) {
-        struct sampler *sampler = ACQUIRE(thread->sampler);
-        if (sampler && PEEK(sampler->dormant))
-            wake(sampler);
-    }
-    struct thread *self = thread_current;
-    if (self->sampler)
-        POKE(self->sampler->word, PEEK(clock_word));
+    struct thread *thread = thread_current;
+    struct sampler *sampler = thread->sampler;
+    if (!sampler)
+        return;
+    if (!sampler->blocked && pace_is_behind(&sampler->pace))
+        aside_run(catch_up, thread);
+    POKE(sampler->word, PEEK(clock_word));
 }
 
 void sampler_end_span(void)
 {
     POKE(span_ended, true);
-}
-
-void sampler_abandon(void)
-{
-    FOR_LIST (thread, threads)
-        if (thread->sampler && thread->sampler->source.kind == SOURCE_PERF)
-            source_close(&thread->sampler->source);
 }
 
 void sampler_describe(struct process_row *row)
@@ -330,12 +459,27 @@ const struct call_tree *sampler_tree(const struct thread *thread)
     return sampler ? &sampler->tree : NULL;
 }
 
-uint64_t sampler_unsampled_ns(const struct thread *thread)
+static uint64_t cpu_ns_since_mark(const struct thread *thread, bool if_blocked)
 {
     const struct sampler *sampler = ACQUIRE(thread->sampler);
     pid_t tid = ACQUIRE(thread->tid);
-    if (!sampler || !tid || !PEEK(sampler->blocked) || thread == thread_current)
+    if (!sampler || !tid || PEEK(sampler->blocked) != if_blocked)
         return 0;
     uint64_t cpu_ns = difference(os_events_cpu_ns_of(tid), PEEK(sampler->cpu_ns));
     return SMALLER(cpu_ns, clock_to_ns(difference(clock_now(), PEEK(sampler->collected_at))));
+}
+
+uint64_t sampler_unsampled_ns(const struct thread *thread)
+{
+    return thread == thread_current ? 0 : cpu_ns_since_mark(thread, true);
+}
+
+uint64_t sampler_excused_ns(void)
+{
+    uint64_t ns = PEEK(own_cpu_ns), longest_ns = 2 * LARGER(plan_period_ns(), STEADY_PERIOD_NS);
+    FOR_LIST (thread, threads) {
+        uint64_t pending_ns = cpu_ns_since_mark(thread, false);
+        ns += SMALLER(pending_ns, longest_ns);
+    }
+    return ns;
 }

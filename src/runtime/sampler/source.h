@@ -1,5 +1,9 @@
-/* What interrupts a thread for a sample: a perf event, or where those are denied a CPU timer.
- * Neither fires while the thread sleeps, so neither breaks a system call. */
+/* What interrupts a thread for a sample: a perf event, or a CPU timer, which is cheap to start and
+ * stop but fires only on the kernel's tick. Neither fires while the thread sleeps, so neither
+ * breaks a system call.
+ *
+ * A perf event is kept alive by a mapping and not by a descriptor, so the program can neither miss
+ * nor close it, and no child inherits it. In return it cannot be changed, only replaced. */
 #ifndef HPCPROF_RUNTIME_SOURCE_H
 #define HPCPROF_RUNTIME_SOURCE_H
 
@@ -11,30 +15,30 @@
 /* Ignored by default, not queued, and of no use to most programs. */
 #define SAMPLE_SIGNAL SIGURG
 
+enum source_kind { SOURCE_NONE, SOURCE_PERF, SOURCE_TIMER };
+
 struct source {
-    enum { SOURCE_NONE, SOURCE_PERF, SOURCE_TIMER } kind;
-    int handle;
-    uint64_t perf_id;
+    enum source_kind kind; /* what runs now */
     uint64_t period;
+    void *mapping;
+    bool has_timer;
+    int timer;
 };
 
-/* Both are for the calling thread, and leave the source off. */
-bool source_open_perf(struct source *source, struct perf_event event, pid_t tid);
-bool source_open_timer(struct source *source, uint64_t period_ns, pid_t tid);
+/* These are for the calling thread, with all signals blocked. Each replaces what ran before, or
+ * returns false and leaves it running. */
+bool source_use_perf(struct source *source, struct perf_event event, pid_t tid);
+bool source_use_timer(struct source *source, uint64_t period_ns, pid_t tid);
 
-void source_switch(const struct source *source, bool on);
-
-/* Starts the period afresh. */
-void source_set_period(struct source *source, uint64_t period);
-
-/* False once the program has closed the descriptor. */
-bool source_is_alive(const struct source *source);
-
-/* How late a running source's sample may come through no doing of the program's. */
-uint64_t source_delivery_ns(struct source *source);
-
+void source_stop(struct source *source);
 void source_close(struct source *source);
 
-bool source_sent(const siginfo_t *signal_info);
+/* SOURCE_NONE if the signal is the program's. */
+enum source_kind source_of_signal(const siginfo_t *signal_info);
+
+/* Starts an event on any thread, and returns its mapping or NULL. With pages for them, the event
+ * stores its samples there; without, it signals the thread. */
+void *source_map_event(struct perf_event event, pid_t tid, size_t sample_pages);
+void source_unmap_event(void *mapping, size_t sample_pages);
 
 #endif

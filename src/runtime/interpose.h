@@ -1,0 +1,8 @@
+/* The C library functions that we stand in front of, other than those for threads, signals and
+ * endings. */
+#ifndef HPCPROF_RUNTIME_INTERPOSE_H
+#define HPCPROF_RUNTIME_INTERPOSE_H
+
+void interpose_start(void);
+
+#endif

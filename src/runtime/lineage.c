@@ -1,0 +1,37 @@
+#include "src/runtime/lineage.h"
+
+#include <stdlib.h>
+
+#include "src/runtime/base/sharing.h"
+
+enum { PARENT_LETTER, SWITCH_LETTER, LETTERS };
+
+struct lineage lineage = {PARENT_SCRIPT, SWITCH_UNTOUCHED};
+
+static char *letters;
+
+void lineage_start(void)
+{
+    char *found = getenv(ENV_LINEAGE);
+    if (!found || strlen(found) != LETTERS)
+        return;
+    letters = found;
+    lineage = (struct lineage){letters[PARENT_LETTER], letters[SWITCH_LETTER]};
+}
+
+/* A program may have reused its first environment's memory, to change its title. */
+static void tell(int position, int letter)
+{
+    if (letters && memcmp(letters - sizeof ENV_LINEAGE, ENV_LINEAGE "=", sizeof ENV_LINEAGE) == 0)
+        POKE(letters[position], (char)letter);
+}
+
+void lineage_tell_parent(enum parent parent)
+{
+    tell(PARENT_LETTER, parent);
+}
+
+void lineage_tell_switch(enum parents_switch state)
+{
+    tell(SWITCH_LETTER, state);
+}

@@ -1,0 +1,26 @@
+/* Lets us see signals while the program keeps its own view of them: it sets and reads their
+ * actions as it would alone, and its handlers run as they would. */
+#ifndef HPCPROF_RUNTIME_ACTIONS_H
+#define HPCPROF_RUNTIME_ACTIONS_H
+
+#include <signal.h>
+
+#include "src/common/base.h"
+
+/* From now on `last_words` runs when a signal is about to end the process by its default action. */
+void actions_start(void (*last_words)(void));
+
+/* `ours` sees each such signal first, with all signals blocked, and returns whether it was meant
+ * for us. For one signal. */
+void actions_intercept(int number, bool (*ours)(siginfo_t *info, ucontext_t *context));
+
+/* What the program's sigaction does. */
+int actions_change(int number, const struct sigaction *action, struct sigaction *old);
+
+/* Whether the program's action for the signal may differ from the kernel's. */
+bool actions_are_watched(int number);
+
+/* A new program inherits only which signals are ignored; after a failed exec this undoes itself. */
+void actions_hand_over(bool is_leaving);
+
+#endif

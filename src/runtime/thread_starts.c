@@ -1,0 +1,209 @@
+/* The C library's ways of starting a thread. Where we can, the thread attaches before it runs the
+ * program's function; where we cannot, the keeper looks out for it. */
+#include <aio.h>
+#include <errno.h>
+#include <mqueue.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "src/runtime/base/kernel.h"
+#include "src/runtime/base/next.h"
+#include "src/runtime/go.h"
+#include "src/runtime/keeper/keeper.h"
+#include "src/runtime/process.h"
+#include "src/runtime/sampler/source.h"
+#include "src/runtime/thread.h"
+
+struct thread_start {
+    struct thread_start *next;
+    union {
+        void *(*posix)(void *);
+        int (*iso)(void *);
+        void (*notify)(union sigval);
+    } function;
+    union sigval argument;
+    bool belongs_to_mpi;
+};
+
+/* Not from malloc: a thread's first free makes the C library reserve 64 MB for it. */
+static struct lock lock;
+static struct arena arena;
+static struct thread_start *spare_starts;
+
+static struct thread_start *pack(struct thread_start start)
+{
+    lock_take(&lock);
+    struct thread_start *packed = spare_starts;
+    if (packed)
+        spare_starts = packed->next;
+    else
+        packed = arena_take(&arena, sizeof *packed);
+    lock_release(&lock);
+    if (packed)
+        *packed = start;
+    return packed;
+}
+
+static struct thread_start unpack(struct thread_start *packed)
+{
+    struct thread_start start = *packed;
+    lock_take(&lock);
+    packed->next = spare_starts;
+    spare_starts = packed;
+    lock_release(&lock);
+    return start;
+}
+
+static struct thread_start begin(struct thread_start *packed)
+{
+    struct thread_start start = unpack(packed);
+    thread_belongs_to_mpi = start.belongs_to_mpi;
+    if (start.belongs_to_mpi)
+        return start;
+    /* Go unblocks signals past the C library, where we would not see it. */
+    thread_attach_masked(
+        go_owns((uintptr_t)start.function.posix) ? 0 : kernel_change_mask(SIG_BLOCK, 0));
+    return start;
+}
+
+static void *run_posix(void *packed)
+{
+    struct thread_start start = begin(packed);
+    return start.function.posix(start.argument.sival_ptr);
+}
+
+static int run_iso(void *packed)
+{
+    struct thread_start start = begin(packed);
+    return start.function.iso(start.argument.sival_ptr);
+}
+
+/* False if the process is not being profiled. */
+static bool expect_thread(void)
+{
+    if (!thread_if_attached() && kernel_thread_id() == getpid())
+        thread_attach();
+    if (!process_is_caller())
+        return false;
+    int saved_errno = errno;
+    process_start_counters();
+    threads_expect_several();
+    errno = saved_errno;
+    return true;
+}
+
+/* A thread that MPI starts for itself, or that such a thread starts, is not the user's. */
+static struct thread_start *prepare(struct thread_start start)
+{
+    if (!expect_thread())
+        return NULL;
+    start.belongs_to_mpi = thread_belongs_to_mpi || thread_current->call_frame;
+    return pack(start);
+}
+
+/* The keeper comes second, since the program may be allowed only one more thread. */
+static int finish(struct thread_start *packed, int status)
+{
+    if (status == 0)
+        keeper_start();
+    else
+        unpack(packed);
+    return status;
+}
+
+EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                            void *(*function)(void *), void *argument)
+{
+    struct thread_start *packed =
+        prepare((struct thread_start){.function.posix = function, .argument.sival_ptr = argument});
+    __typeof__(&pthread_create) next = NEXT(pthread_create);
+    return packed ? finish(packed, next(handle, attributes, run_posix, packed))
+                  : next(handle, attributes, function, argument);
+}
+
+EXPORTED int thrd_create(thrd_t *handle, thrd_start_t function, void *argument)
+{
+    struct thread_start *packed =
+        prepare((struct thread_start){.function.iso = function, .argument.sival_ptr = argument});
+    __typeof__(&thrd_create) next = NEXT(thrd_create);
+    return packed ? finish(packed, next(handle, run_iso, packed))
+                  : next(handle, function, argument);
+}
+
+static void watch_for_strangers(void)
+{
+    if (expect_thread())
+        keeper_start();
+}
+
+/* The C library, and not the program, has blocked all signals on a timer's thread. */
+static void run_notified(union sigval packed)
+{
+    const struct thread_start *start = packed.sival_ptr;
+    thread_attach_masked(0);
+    kernel_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+    start->function.notify(start->argument);
+}
+
+/* A thread may still be on its way when its timer is deleted, so these are kept, and shared. */
+static struct thread_start *lasting_start(const struct sigevent *event)
+{
+    enum { DISTINCT_MAX = 4096 };
+    static struct index *starts = &index_empty;
+    struct thread_start start = {.function.notify = event->sigev_notify_function,
+                                 .argument = event->sigev_value};
+    uintptr_t words[] = {(uintptr_t)start.function.notify, (uintptr_t)start.argument.sival_ptr};
+    uint64_t key = hash_bytes(HASH_SEED, words, sizeof words) | 1;
+    lock_take(&lock);
+    struct thread_start *kept = index_find(starts, key);
+    if (!kept && starts->count < DISTINCT_MAX &&
+        (kept = index_add_new(&starts, &arena, key, sizeof *kept)))
+        *kept = start;
+    lock_release(&lock);
+    return kept;
+}
+
+EXPORTED int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
+{
+    struct sigevent redirected;
+    if (event && event->sigev_notify == SIGEV_THREAD && expect_thread()) {
+        keeper_start();
+        redirected = *event;
+        redirected.sigev_notify_function = run_notified;
+        redirected.sigev_value.sival_ptr = lasting_start(event);
+        event = redirected.sigev_value.sival_ptr ? &redirected : event;
+    }
+    return NEXT_ANYWHERE(timer_create)(clock, event, timer);
+}
+
+EXPORTED int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
+{
+    va_list rest;
+    va_start(rest, argument);
+    pid_t *parents_copy = va_arg(rest, pid_t *);
+    void *thread_storage = va_arg(rest, void *);
+    pid_t *childs_copy = va_arg(rest, pid_t *);
+    va_end(rest);
+    if (flags & CLONE_THREAD)
+        watch_for_strangers();
+    return NEXT(clone)(function, stack, flags, argument, parents_copy, thread_storage, childs_copy);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments */
+#define STARTS_HELPER(name, parameters, arguments) \
+    EXPORTED int name parameters                   \
+    {                                              \
+        watch_for_strangers();                     \
+        return NEXT_ANYWHERE(name) arguments;      \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+// clang-format off
+STARTS_HELPER(aio_read, (struct aiocb *request), (request))
+STARTS_HELPER(aio_write, (struct aiocb *request), (request))
+STARTS_HELPER(aio_read64, (struct aiocb64 *request), (request))
+STARTS_HELPER(aio_write64, (struct aiocb64 *request), (request))
+STARTS_HELPER(mq_notify, (mqd_t queue, const struct sigevent *event), (queue, event))
+// clang-format on
