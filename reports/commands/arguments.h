@@ -12,6 +12,7 @@ struct arguments {
     int format;
     long top;
     double fail_above_percent; /* negative for none */
+    bool has_breakdown;        /* --by was given, if only as the default */
     bool callers, weak, remove_rank_files, help;
 };
 

@@ -35,12 +35,16 @@ void summary_print(FILE *stream, struct analysis *analysis, const struct argumen
         render(stream, summary, arguments->format, 0);
 }
 
-static void check_options(const struct query *query, const struct view *view)
+static void check_options(const struct arguments *arguments, const struct view *view)
 {
+    const unsigned any_breakdown = TAKES_BY_SITE | TAKES_BY_SIZE | TAKES_BY_LINE | TAKES_CALLERS;
+    const struct query *query = &arguments->query;
     static const char *const breakdowns[] = {"", "--by site", "--by size", "--by line",
                                              "--callers"};
     if (query->by != BY_FUNCTION && !(view->options & 1U << query->by))
         fail(STATUS_USAGE, "%s does not take %s", view->name, breakdowns[query->by]);
+    if (arguments->has_breakdown && !(view->options & any_breakdown))
+        fail(STATUS_USAGE, "%s does not take --by function", view->name);
     if (query->per_thread && !(view->options & TAKES_PER_THREAD))
         fail(STATUS_USAGE, "%s does not take --per-thread", view->name);
     if (query->per_rank && view->options & WHOLE_JOB_ONLY)
@@ -56,7 +60,7 @@ static void check_options(const struct query *query, const struct view *view)
 int command_view(const struct arguments *arguments, const struct view *view)
 {
     const struct query *query = &arguments->query;
-    check_options(query, view);
+    check_options(arguments, view);
     struct run run;
     run_open(&run, arguments->paths.rows, arguments->paths.count);
     struct analysis analysis = {&run, query};
@@ -66,6 +70,9 @@ int command_view(const struct arguments *arguments, const struct view *view)
     if (is_summary)
         summary_ask(&analysis, arguments);
     analysis_run(&analysis);
+    if (query->region && (view == &status_view || view == &hosts_view || view == &placement_view))
+        notes_add(&table->notes, "The %s view is of whole ranks, so --region does not narrow it.",
+                  view->name);
 
     FILE *stream = output_file_open(arguments->output);
     if (is_summary) {

@@ -1,11 +1,13 @@
 /* Command-line options, declared once for parsing and for help. A long option takes one dash or
- * two, any letter case, and its value after `=` or as the next argument. */
+ * two, any letter case, and its value after `=` or as the next argument. Only a list may be
+ * repeated with another value. */
 #ifndef HPCPROF_COMMON_OPTIONS_H
 #define HPCPROF_COMMON_OPTIONS_H
 
 #include <stdio.h>
 
 #include "src/common/message.h"
+#include "src/common/quantity.h"
 
 enum option_type {
     OPTION_FLAG,    /* bool */
@@ -24,12 +26,16 @@ struct option_spec {
     const char *argument;
     const char *help;
     double lowest, highest;
+    const struct quantity *quantity; /* of an OPTION_NUMBER that may have a unit */
 };
 
-/* `specs` ends with an entry whose name is NULL. */
+/* `specs` has at most 64 options, and ends with an entry whose name is NULL. */
 struct option_parser {
     const struct option_spec *specs;
     void *values;
+    /* Whether a word that could be a number's unit, as in `--duration 10 s`, names an operand. */
+    bool (*names_operand)(const char *word);
+    uint64_t given; /* a bit for each of `specs` */
     char error[MESSAGE_MAX];
 };
 
@@ -40,8 +46,7 @@ bool option_is_next(const char *argument);
  */
 const struct option_spec *option_parse(struct option_parser *parser, char ***arguments);
 
-/* Stores one option's value, given as text. False, with `error` set, if it is wrong. */
-bool option_store(struct option_parser *parser, const struct option_spec *spec, const char *text);
+bool option_was_given(const struct option_parser *parser, const char *name);
 
 void options_print_help(FILE *stream, const struct option_spec *specs);
 

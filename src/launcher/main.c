@@ -6,6 +6,7 @@
 #include "config.h"
 #include "src/common/installation.h"
 #include "src/launcher/check.h"
+#include "src/launcher/combinations.h"
 #include "src/launcher/environment.h"
 #include "src/launcher/event_check.h"
 #include "src/launcher/program.h"
@@ -16,7 +17,8 @@ static void print_help(void)
 {
     puts("Usage: mpirun -n N hpcprof [options] [--] program [arguments]\n\n"
          "Profiles an unmodified program. `hpcreport merge results/` prints the report.\n"
-         "Long options take one dash or two.\n");
+         "Long options take one dash or two. Times and sizes may have a unit: 500ms, 1:30:00, "
+         "2GB.\n");
     options_print_help(stdout, settings_options);
 }
 
@@ -59,12 +61,18 @@ static __attribute__((noreturn)) void hand_over_command(const struct settings *s
     refuse_to_run("hpcreport", errno);
 }
 
+static bool names_program(const char *word)
+{
+    char path[PATH_MAX];
+    return program_find(word, path) == 0;
+}
+
 int main(int argc, char **argv)
 {
     job_identify(&job);
     struct settings settings = {
         .result_dir = "results", .checkpoint_interval_s = -1, .data_limit_mb = -1, .command = -1};
-    struct option_parser parser = {settings_options, &settings, ""};
+    struct option_parser parser = {settings_options, &settings, names_program};
     char **command = argv + (argc > 0);
     while (option_is_next(*command))
         if (!option_parse(&parser, &command))
@@ -84,12 +92,13 @@ int main(int argc, char **argv)
         settings.events = event_check(settings.events);
     if (settings.sample_event)
         settings.sample_on = event_check_for_sampling(settings.sample_event);
-    if (settings.repeat && job.size > 1)
-        refuse(EXIT_USAGE,
-               "--repeat is for a program without MPI; start hpcprof without a launcher");
+    combinations_check(&settings, &parser, command);
     if (settings.check) {
         if (job.rank == 0)
             check_print(&settings);
+        if (*command)
+            warn("--check only looks at this machine and the options, so '%s' was not run",
+                 *command);
         return EXIT_SUCCESS;
     }
     if (settings.command >= 0)
