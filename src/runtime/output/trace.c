@@ -1,9 +1,11 @@
 #include "src/runtime/output/trace.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "src/common/files.h"
+#include "src/common/text.h"
 #include "src/format/writer.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/output/output.h"
@@ -15,7 +17,17 @@
 static struct lock lock;
 static struct writer writer = {.is_hurried = true};
 static struct buffer rows, encoded;
-static uint64_t file_number, file_sizes[RING_KEPT], stopped_at;
+
+/* What this process has on disk. A ring buffer fills one file in each of its steps; a step without
+ * events leaves none, and takes no number. */
+static struct {
+    struct trace_file {
+        uint64_t size, number, first_piece; /* a size of 0 marks a free place */
+    } files[RING_KEPT];
+    uint64_t step, files_begun, pieces, stopped_at;
+    bool is_final;
+    char paths[RING_KEPT][PATH_MAX];
+} disk;
 
 void trace_attach(struct thread *thread)
 {
@@ -27,27 +39,31 @@ uint64_t trace_size(void)
 {
     uint64_t size = 0;
     for (size_t i = 0; i < RING_KEPT; i++)
-        size += PEEK(file_sizes[i]);
+        size += PEEK(disk.files[i].size);
     return size;
 }
 
-uint64_t trace_stopped_at(void)
+static struct trace_file *current_file(void)
 {
-    return PEEK(stopped_at);
+    return &disk.files[disk.step % RING_KEPT];
 }
 
-static void remove_file(uint64_t number)
+static bool may_drop(void)
 {
-    char path[PATH_MAX];
-    if (file_sizes[number % RING_KEPT] && place_of_trace(number, path))
-        unlink(path);
-    POKE(file_sizes[number % RING_KEPT], 0);
+    return settings.ring_buffer_s > 0 && !disk.is_final;
 }
 
+static void remove_file_of(uint64_t step)
+{
+    if (disk.files[step % RING_KEPT].size)
+        unlink(disk.paths[step % RING_KEPT]);
+    POKE(disk.files[step % RING_KEPT].size, 0);
+}
+
+/* It takes the place of the oldest. */
 static void start_next_file(void)
 {
-    if (++file_number >= RING_KEPT)
-        remove_file(file_number - RING_KEPT);
+    remove_file_of(++disk.step);
 }
 
 /* The details that some sites' last calls had, as positions among the rows. */
@@ -107,7 +123,7 @@ static void encode(struct chunk_row *chunk, size_t count)
     record.trace.rows = (struct trace_event_row *)rows.data;
     record.trace.count = count;
     buffer_clear(&encoded);
-    if (!file_sizes[file_number % RING_KEPT])
+    if (!current_file()->size)
         writer_add_header(&encoded, FILE_TRACE);
     writer_add_record(&writer, &encoded, &record);
 }
@@ -120,33 +136,48 @@ static uint64_t time_after(const struct chunk_row *chunk, size_t count)
     return time;
 }
 
+static bool append(const struct chunk_row *chunk)
+{
+    struct trace_file *file = current_file();
+    errno = ENOMEM;
+    if (encoded.failed ||
+        !file_append(disk.paths[disk.step % RING_KEPT], file->size, encoded.data, encoded.size))
+        return false;
+    if (!file->size) {
+        file->number = disk.files_begun++;
+        file->first_piece = chunk->piece;
+    }
+    POKE(file->size, file->size + encoded.size);
+    disk.pieces++;
+    return true;
+}
+
 /* At the limit a plain trace keeps its beginning, and a ring buffer its end. */
 static void store(struct chunk_row *chunk, size_t count)
 {
     uint64_t allowance = output_trace_allowance();
-    if (settings.ring_buffer_s > 0 && file_sizes[file_number % RING_KEPT] > allowance / RING_STEPS)
+    if (may_drop() && current_file()->size > allowance / RING_STEPS)
         start_next_file();
+    chunk->piece = disk.pieces + 1;
+    chunk->file = current_file()->size ? current_file()->number : disk.files_begun;
     encode(chunk, count);
     for (uint64_t age = RING_KEPT - 1;
-         settings.ring_buffer_s > 0 && age > 0 && trace_size() + encoded.size > allowance; age--)
-        if (file_number >= age)
-            remove_file(file_number - age);
+         may_drop() && age > 0 && trace_size() + encoded.size > allowance; age--)
+        if (disk.step >= age)
+            remove_file_of(disk.step - age);
     size_t fitting = count;
     while (fitting && trace_size() + encoded.size > allowance)
         encode(chunk, fitting /= 2);
 
-    char path[PATH_MAX];
-    uint64_t *size = &file_sizes[file_number % RING_KEPT];
-    errno = ENOMEM;
-    if (fitting && !place_of_trace(file_number, path))
+    if (fitting && !current_file()->size &&
+        !place_of_trace(chunk->file, disk.paths[disk.step % RING_KEPT]))
         return;
-    if (fitting && (encoded.failed || !file_append(path, *size, encoded.data, encoded.size))) {
+    if (fitting && !append(chunk)) {
         place_report_failure();
         fitting = 0;
     }
-    POKE(*size, *size + (fitting ? encoded.size : 0));
     if (fitting < count && settings.ring_buffer_s <= 0)
-        POKE(stopped_at, time_after(chunk, fitting) + 1);
+        POKE(disk.stopped_at, time_after(chunk, fitting) + 1);
 }
 
 void trace_flush(const struct thread *thread)
@@ -157,7 +188,7 @@ void trace_flush(const struct thread *thread)
     int saved_errno = errno;
     uint64_t end = ACQUIRE(trace->written);
     PUBLISH(trace->flushed, LARGER(trace->flushed, difference(end, TRACE_RING_EVENTS)));
-    if (end > trace->flushed && !stopped_at &&
+    if (end > trace->flushed && !disk.stopped_at &&
         buffer_reserve(&rows, TRACE_RING_EVENTS * sizeof(struct trace_event_row))) {
         struct chunk_row chunk = {process_identity(), thread->number, trace->chunks++,
                                   trace->time_at_flush, trace->region_at_flush};
@@ -180,6 +211,38 @@ void trace_rotate(void)
 {
     trace_flush_all();
     lock_take(&lock);
-    start_next_file();
+    if (may_drop())
+        start_next_file();
+    lock_release(&lock);
+}
+
+/* Readers look for the trace beside the record, which moves when a process turns out to be the
+ * rank. */
+static void follow_record(size_t place)
+{
+    static char path[PATH_MAX];
+    if (place_of_trace(disk.files[place].number, path) && strcmp(path, disk.paths[place]) != 0 &&
+        rename(disk.paths[place], path) == 0)
+        text_copy(disk.paths[place], PATH_MAX, path);
+}
+
+void trace_describe(struct process_row *row)
+{
+    row->detail_stopped_ns = PEEK(disk.stopped_at);
+    if (!settings.trace || !lock_take_within(&lock, 10 * NS_PER_SECOND))
+        return;
+    disk.is_final = row->ended != ENDED_NOT_YET;
+    row->trace_may_drop = may_drop();
+    row->trace_first_piece = disk.pieces + 1;
+    row->trace_last_piece = disk.pieces;
+    row->trace_first_file = disk.files_begun;
+    row->trace_last_file = difference(disk.files_begun, 1);
+    for (size_t place = 0; place < RING_KEPT; place++) {
+        if (!disk.files[place].size)
+            continue;
+        follow_record(place);
+        row->trace_first_piece = SMALLER(row->trace_first_piece, disk.files[place].first_piece);
+        row->trace_first_file = SMALLER(row->trace_first_file, disk.files[place].number);
+    }
     lock_release(&lock);
 }

@@ -32,9 +32,12 @@ void trace_flush_all(void);
 /* Starts a new file and removes the one that has left the ring buffer's window. */
 void trace_rotate(void);
 
-/* Bytes on disk, and when the limit stopped the trace: 0 if it has not. */
+/* Bytes on disk. */
 uint64_t trace_size(void);
-uint64_t trace_stopped_at(void);
+
+/* Says in the record, whose `ended` is set, what is on disk and when the limit stopped it. Once a
+ * last record has been described, none of that is dropped. */
+void trace_describe(struct process_row *row);
 
 HOT_INLINE void trace_add(const struct thread *thread, struct trace *trace,
                           struct trace_event event)
