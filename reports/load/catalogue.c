@@ -1,5 +1,7 @@
 #include "reports/load/catalogue.h"
 
+#include <inttypes.h>
+
 #include "reports/base/parallel.h"
 #include "reports/load/source.h"
 #include "reports/team/team.h"
@@ -34,11 +36,15 @@ static bool describe(const struct record *record, struct entry *entry)
         entry->commands_obeyed = process->commands_obeyed;
         entry->command_interval_ns = process->command_interval_ns;
         entry->checkpoint_interval_ns = process->checkpoint_interval_ns;
+        entry->trace = trace_extent_of(process);
+        entry->trace_was_stopped = process->detail_stopped_ns != 0;
     } else if (record->chunk.count == 1) {
         entry->kind = ENTRY_CHUNK;
         entry->identity = record->chunk.rows->process;
         entry->thread = record->chunk.rows->thread;
         entry->sequence = record->chunk.rows->sequence;
+        entry->piece = record->chunk.rows->piece;
+        entry->file = record->chunk.rows->file;
     } else if (record->topology.count) {
         entry->kind = ENTRY_TOPOLOGY;
         entry->host = intern(record->topology.rows->host);
@@ -51,32 +57,42 @@ static bool describe(const struct record *record, struct entry *entry)
 }
 
 static const char *scan_file(entries *found, struct source *source, const char *path,
-                             uint64_t position)
+                             uint64_t position, enum file_kind *kind)
 {
-    enum file_kind kind;
-    const char *problem = source_open(source, path, &kind);
+    const char *problem = source_open(source, path, kind);
     if (problem)
         return problem;
     uint64_t offset = FILE_HEADER_BYTES;
+    uint64_t records = 0, records_merged = 0;
     bool has_trailer = false;
     do {
         const char *flaw =
             source_read(source, offset,
                         SECTION_BIT(SECTION_PROCESS) | SECTION_BIT(SECTION_CHUNK) |
                             SECTION_BIT(SECTION_TOPOLOGY) | SECTION_BIT(SECTION_MERGE));
-        struct entry entry = {path, .offset = offset, .size = source->encoded_size,
-                              .copy_at = position, .in_merged_file = kind == FILE_MERGED};
+        struct entry entry = {path,
+                              .offset = offset,
+                              .size = source->encoded_size,
+                              .copy_at = position,
+                              .in_merged_file = *kind == FILE_MERGED,
+                              .mode = source->mode};
         if (!flaw && describe(&source->record, &entry)) {
             ARRAY_PUSH(*found, entry);
             has_trailer |= entry.kind == ENTRY_TRAILER;
-        } else if (!flaw && kind != FILE_MERGED) {
+            records += entry.kind != ENTRY_TRAILER;
+            records_merged += entry.kind == ENTRY_TRAILER ? source->record.merge.rows->records : 0;
+        } else if (!flaw && *kind != FILE_MERGED) {
             flaw = "is damaged";
         }
-        /* A kill can cut a trace's last piece short. */
-        problem = problem || (kind == FILE_TRACE && flaw == reader_truncated) ? problem : flaw;
+        problem = problem ? problem : flaw;
         offset += source->encoded_size;
     } while (source->encoded_size && offset < source->file_size);
-    return problem || kind != FILE_MERGED || has_trailer ? problem : reader_truncated;
+    if (problem || *kind != FILE_MERGED)
+        return problem;
+    if (records < records_merged)
+        return intern_format("is damaged: it lacks %" PRIu64 " of its %" PRIu64 " records",
+                             records_merged - records, records_merged);
+    return has_trailer ? NULL : reader_truncated;
 }
 
 /* The file of a rank that has yet to write says which process to look for. */
@@ -97,9 +113,12 @@ static void *scan_share(void *argument)
     struct source source = {0};
     for (size_t first, end; parallel_take(scanner->parallel, &first, &end);)
         for (size_t i = first; i < end; i++) {
-            const char *problem = scan_file(&scanner->found, &source, scanner->files->rows[i], i);
+            enum file_kind kind = FILE_OF_PROCESS;
+            const char *problem =
+                scan_file(&scanner->found, &source, scanner->files->rows[i], i, &kind);
             struct entry entry = {scanner->files->rows[i], .problem = intern(problem),
-                                  .offset = UINT64_MAX, .copy_at = i, .kind = ENTRY_PROBLEM};
+                                  .offset = UINT64_MAX,    .copy_at = i,
+                                  .kind = ENTRY_PROBLEM,   .in_merged_file = kind == FILE_MERGED};
             if (problem == reader_no_result_yet)
                 describe_placeholder(&source, &entry);
             if (problem)

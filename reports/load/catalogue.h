@@ -4,8 +4,22 @@
 
 #include "reports/base/notes.h"
 #include "reports/load/folders.h"
+#include "src/format/record.h"
 
 enum entry_kind { ENTRY_PROCESS, ENTRY_CHUNK, ENTRY_TOPOLOGY, ENTRY_TRAILER, ENTRY_PROBLEM };
+
+/* What a process's record says of its trace; all 0 in the first release's. */
+struct trace_extent {
+    uint64_t first_piece, last_piece, first_file, last_file;
+    bool may_drop;
+};
+
+static inline struct trace_extent trace_extent_of(const struct process_row *process)
+{
+    return (struct trace_extent){process->trace_first_piece, process->trace_last_piece,
+                                 process->trace_first_file, process->trace_last_file,
+                                 process->trace_may_drop != 0};
+}
 
 struct entry {
     const char *path, *host, *program; /* interned */
@@ -14,6 +28,8 @@ struct entry {
     uint64_t copy_at; /* where it goes in a merged file */
     enum entry_kind kind;
     bool in_merged_file;
+    unsigned mode;        /* of its file */
+    const char *own_path; /* the file that its process wrote, if that is there; set by the run */
     uint64_t identity;
     union {
         struct {
@@ -21,9 +37,12 @@ struct entry {
             uint64_t launched_ns, written_ns, cpu_ns, span_start_ns, elapsed_ns, window_start_ns,
                 in_step_ns;
             uint64_t commands_obeyed, command_interval_ns, checkpoint_interval_ns;
+            struct trace_extent trace;
+            bool trace_was_stopped;
         };
         struct {
-            uint64_t thread, sequence;
+            uint64_t thread, sequence, piece, file;
+            bool may_vanish, is_dropped; /* by its ring buffer */
         };
     };
 };

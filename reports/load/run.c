@@ -6,6 +6,7 @@
 
 #include "reports/base/map.h"
 #include "reports/base/status.h"
+#include "reports/load/pieces.h"
 #include "reports/symbols/symbols.h"
 #include "src/format/run_folder.h"
 
@@ -15,7 +16,14 @@ void run_note_damage(struct run *run, struct entry *entry, const char *problem)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     entry->problem = problem;
-    if (run->damaged_files++ < FILES_NAMED)
+    bool has_vanished = entry->kind == ENTRY_CHUNK && entry->may_vanish && !entry->in_merged_file &&
+                        strcmp(problem, source_missing) == 0;
+    run->lacks_pieces |= !has_vanished && (entry->kind == ENTRY_CHUNK || entry->in_merged_file ||
+                                           ends_with(entry->path, RUN_TRACE_SUFFIX));
+    if (has_vanished)
+        notes_add(&run->notes, "The job is running, and its ring buffer dropped the oldest part of "
+                               "the trace while that was being read.");
+    else if (run->damaged_files++ < FILES_NAMED)
         notes_add(&run->notes, "%s %s.", entry->path, problem);
     else
         notes_add(&run->notes, "More than %d files could not be used.", FILES_NAMED);
@@ -36,12 +44,24 @@ static void read_trailer(struct run *run, struct entry *entry)
     source_close(&source);
 }
 
+/* Only a process's record can tell whether these have cost anything: a kill can cut a trace's last
+ * piece short, and a ring buffer removes files. */
+static bool is_trace_cut_short(const struct entry *entry)
+{
+    static const char *const problems[] = {reader_truncated, source_missing, "is empty"};
+    for (size_t i = 0; ends_with(entry->path, RUN_TRACE_SUFFIX) && i < COUNT_OF(problems); i++)
+        if (strcmp(entry->problem, problems[i]) == 0)
+            return true;
+    return false;
+}
+
 /* A topology that cannot be read, or is still being written, costs no measurement. */
 static void scan_files(struct run *run, const paths *files)
 {
     entries found = {0};
     catalogue_scan(&found, files);
     FOR_ROWS (entry, found) {
+        entry->own_path = entry->in_merged_file ? NULL : entry->path;
         if (entry->kind == ENTRY_TRAILER)
             read_trailer(run, entry);
         else if (entry->kind == ENTRY_PROCESS)
@@ -50,6 +70,8 @@ static void scan_files(struct run *run, const paths *files)
             ARRAY_PUSH(run->extras, *entry);
         else if (entry->host)
             ARRAY_PUSH(run->starting, *entry);
+        else if (is_trace_cut_short(entry))
+            ARRAY_PUSH(run->torn, entry->path);
         else if (!ends_with(entry->path, RUN_TOPOLOGY_SUFFIX) &&
                  !ends_with(entry->path, RUN_PENDING_SUFFIX))
             run_note_damage(run, entry, entry->problem);
@@ -76,15 +98,36 @@ static int by_sequence_and_origin(const void *a, const void *b)
 {
     const struct entry *x = a, *y = b;
     int order = by_sequence(x, y);
-    return order ? order : COMPARE(x->in_merged_file, y->in_merged_file);
+    return order ? order : COMPARE(y->in_merged_file, x->in_merged_file);
 }
 
+/* Of equal ones, the copy that a merge has checked stays. */
 static void settle_extras(struct run *run)
 {
     ARRAY_SORT(run->extras, by_sequence_and_origin);
-    KEEP_ROWS(extra, run->extras,
-              extra == run->extras.rows ||
-                  by_sequence(extra, &run->extras.rows[rows_kept - 1]) != 0);
+    size_t count = 0;
+    FOR_ROWS (extra, run->extras) {
+        struct entry *kept = count ? &run->extras.rows[count - 1] : NULL;
+        if (!kept || by_sequence(extra, kept) != 0)
+            run->extras.rows[count++] = *extra;
+        else if (!kept->own_path)
+            kept->own_path = extra->own_path;
+    }
+    run->extras.count = count;
+}
+
+static void settle_trace(struct run *run)
+{
+    entries more = {0};
+    pieces_look_again(run, &more);
+    FOR_ROWS (piece, more) {
+        piece->own_path = piece->path;
+        ARRAY_PUSH(run->extras, *piece);
+    }
+    if (more.count)
+        settle_extras(run);
+    free(more.rows);
+    pieces_settle(run);
 }
 
 struct entry *run_find_extra(const struct run *run, enum entry_kind kind, uint64_t identity)
@@ -145,10 +188,11 @@ static void settle_entries(struct run *run, uint64_t run_id)
     if (!run_id)
         run_id = commonest_run_id(run);
     ARRAY_SORT(run->entries, by_process);
+    struct entry *rows = run->entries.rows;
     size_t kept = 0;
     const char *last_foreign = NULL;
     FOR_ROWS (entry, run->entries) {
-        const struct entry *previous = kept ? &run->entries.rows[kept - 1] : NULL;
+        struct entry *previous = kept ? &rows[kept - 1] : NULL;
         if (entry->run_id != run_id) {
             if (entry->path != last_foreign)
                 run_note_damage(run, entry, "belongs to another run");
@@ -157,14 +201,16 @@ static void settle_entries(struct run *run, uint64_t run_id)
                    previous->rank != entry->rank) {
             run->ranks_expected =
                 LARGER(run->ranks_expected, LARGER(entry->ranks_expected, entry->rank + 1));
-            run->entries.rows[kept++] = *entry;
+            rows[kept++] = *entry;
         } else if (!entry->in_merged_file) {
             ARRAY_PUSH(run->copied_before, entry->path);
+            previous->own_path = previous->own_path ? previous->own_path : entry->path;
         }
     }
     run->entries.count = kept;
     ARRAY_SORT(run->entries, by_rank_and_claim);
     settle_extras(run);
+    settle_trace(run);
 }
 
 static void add_folder(struct run *run, const struct run_folder *folder)
@@ -256,11 +302,20 @@ void run_follow_merge(struct run *run, const char *path)
 {
     for (size_t item = 0; item < run_items(run); item++) {
         struct entry *entry = run_item(run, item);
-        if (entry->in_merged_file && !entry->problem) {
+        if (!entry->problem && entry->copy_at &&
+            (entry->in_merged_file || entry->kind == ENTRY_CHUNK)) {
             entry->path = intern(path);
             entry->offset = entry->copy_at;
         }
     }
+}
+
+unsigned run_common_mode(const struct run *run)
+{
+    unsigned mode = ACCESSPERMS;
+    FOR_ROWS (entry, run->entries)
+        mode &= entry->mode;
+    return mode;
 }
 
 void run_close(struct run *run)
@@ -269,6 +324,7 @@ void run_close(struct run *run)
     free(run->extras.rows);
     free(run->starting.rows);
     free(run->copied_before.rows);
+    free(run->torn.rows);
     free(run->notes.list.rows);
 }
 
@@ -286,5 +342,7 @@ bool run_read(struct run *run, struct entry *entry, struct source *source, uint3
         problem = "changed while it was being read";
     if (problem)
         run_note_damage(run, entry, problem);
+    else if (entry->kind == ENTRY_PROCESS)
+        source_mask_secrets(source);
     return !problem;
 }

@@ -15,6 +15,8 @@ struct run {
     paths copied_before; /* files whose records an earlier merge has taken */
     uint64_t ranks_expected;
     uint64_t damaged_files;
+    bool lacks_pieces;  /* a trace or a merged file is among them */
+    paths torn;         /* trace files that end within a piece, as a kill may leave them */
     struct notes notes; /* about its files */
 };
 
@@ -27,8 +29,12 @@ void run_open_folder(struct run *run, const struct run_folder *folder);
 
 void run_close(struct run *run);
 
-/* A new merged file may have replaced the one that entries came from; this points them at it. */
+/* Points the entries at their copies in a new merged file, wherever the originals may go: that
+ * file may have replaced an earlier one, and a ring buffer moves on. */
 void run_follow_merge(struct run *run, const char *path);
+
+/* The permissions that all of its files give. */
+unsigned run_common_mode(const struct run *run);
 
 /* The entries and then the extras, as one list. */
 static inline size_t run_items(const struct run *run)

@@ -7,12 +7,15 @@
 
 #include "reports/base/intern.h"
 #include "reports/base/status.h"
+#include "src/common/secrets.h"
 
 enum { READ_AHEAD = 256 * 1024 };
 
+const char source_missing[] = "is missing";
+
 static const char *explain_errno(void)
 {
-    return intern_format("cannot be read (%s)", strerror(errno));
+    return errno == ENOENT ? source_missing : intern_format("cannot be read (%s)", strerror(errno));
 }
 
 /* Makes up to `size` bytes from `offset` available, and returns how many are. */
@@ -54,9 +57,22 @@ const char *source_open(struct source *source, const char *path, enum file_kind 
     if (!S_ISREG(status.st_mode))
         return "is not a regular file";
     source->file_size = (uint64_t)status.st_size;
+    source->mode = status.st_mode;
     const char *header;
     size_t size = fetch(source, 0, FILE_HEADER_BYTES, &header);
     return reader_check_header(header, size, kind);
+}
+
+void source_mask_secrets(struct source *source)
+{
+    struct process_row *process = source->record.process.rows;
+    enum { GROWTH = 2 }; /* a mask can be longer than its secret */
+    ARRAY_RESERVE(source->command, GROWTH * strlen(process->command) + 1);
+    ARRAY_RESERVE(source->options, GROWTH * strlen(process->options) + 1);
+    process->command =
+        secrets_mask_line(source->command.rows, source->command.capacity, process->command);
+    process->options =
+        secrets_mask_line(source->options.rows, source->options.capacity, process->options);
 }
 
 const char *source_read(struct source *source, uint64_t offset, uint32_t sections)
@@ -77,6 +93,8 @@ void source_close(struct source *source)
 {
     close_file(source);
     free(source->bytes.rows);
+    free(source->command.rows);
+    free(source->options.rows);
     reader_destroy(source->reader);
     *source = (struct source){0};
 }

@@ -9,6 +9,7 @@ struct source {
     const char *path;
     int descriptor;
     uint64_t file_size;
+    unsigned mode;
     ARRAY_OF(char) bytes; /* of the file, from `bytes_at` on */
     uint64_t bytes_at;
     struct reader *reader;
@@ -17,11 +18,17 @@ struct source {
     const char *encoded;
     size_t encoded_size;
     struct record record;
+    ARRAY_OF(char) command, options; /* its own, masked */
 };
+
+extern const char source_missing[];
 
 /* These return NULL, or a phrase that completes "the file ...". `path` is interned. */
 const char *source_open(struct source *source, const char *path, enum file_kind *kind);
 const char *source_read(struct source *source, uint64_t offset, uint32_t sections);
+
+/* For a process's record: the first release stored command lines as they were typed. */
+void source_mask_secrets(struct source *source);
 
 void source_close(struct source *source);
 

@@ -6,6 +6,7 @@
 
 #include "reports/base/output_file.h"
 #include "reports/base/status.h"
+#include "reports/load/pieces.h"
 #include "reports/team/team.h"
 #include "src/format/writer.h"
 
@@ -32,6 +33,14 @@ static bool may_change(const struct entry *entry)
     return entry->kind == ENTRY_PROCESS && entry->ended == ENDED_NOT_YET && !entry->in_merged_file;
 }
 
+/* No view reads a trace's events, so damage among them would be copied unseen. */
+static const char *check_piece(const struct source *source)
+{
+    struct record events;
+    return reader_decode(source->reader, source->encoded, source->encoded_size,
+                         SECTION_BIT(SECTION_TRACE), &events);
+}
+
 static void copy_record(void *context, struct entry *entry, const struct source *source,
                         struct profile *profile)
 {
@@ -40,10 +49,13 @@ static void copy_record(void *context, struct entry *entry, const struct source 
         profile_resolve_all(profile);
     if (entry->copy_at == NO_PLACE)
         return;
-    if (source->encoded_size == entry->size)
-        put_at(file, entry->copy_at, source->encoded, source->encoded_size);
+    const char *problem = source->encoded_size != entry->size ? "changed while it was being read"
+                          : entry->kind == ENTRY_CHUNK        ? check_piece(source)
+                                                              : NULL;
+    if (problem)
+        run_note_damage(file->run, entry, problem);
     else
-        run_note_damage(file->run, entry, "changed while it was being read");
+        put_at(file, entry->copy_at, source->encoded, source->encoded_size);
 }
 
 void merged_file_begin(struct merged_file *file, const char *path, struct analysis *analysis)
@@ -51,6 +63,8 @@ void merged_file_begin(struct merged_file *file, const char *path, struct analys
     struct run *run = analysis->run;
     *file = (struct merged_file){path, run, team.member == 0 ? output_file_open(path) : NULL, -1,
                                  FILE_HEADER_BYTES};
+    if (file->stream && !*output_file_draft())
+        fail(STATUS_USAGE, "-o takes the name of a regular file, which %s is not", path);
     struct parcel draft = {0};
     parcel_put_text(&draft, output_file_draft());
     team_broadcast(&draft, 0);
@@ -70,6 +84,33 @@ void merged_file_begin(struct merged_file *file, const char *path, struct analys
     analysis->context = file;
 }
 
+static void append_record(struct merged_file *file, const struct source *source)
+{
+    put_at(file, file->end, source->encoded, source->encoded_size);
+    file->end += source->encoded_size;
+}
+
+/* A running rank's record is copied last, and must not name more trace than the file has. Returns
+ * how many pieces that took. */
+static uint64_t append_newer_pieces(struct merged_file *file, const struct entry *process,
+                                    const struct process_row *now)
+{
+    uint64_t appended = 0;
+    entries newer = {0};
+    struct source source = {0};
+    pieces_find_newer(file->run, process, now, &newer);
+    FOR_ROWS (piece, newer) {
+        piece->may_vanish = process->trace.may_drop;
+        if (run_read(file->run, piece, &source, SECTION_BIT(SECTION_TRACE))) {
+            append_record(file, &source);
+            appended++;
+        }
+    }
+    source_close(&source);
+    free(newer.rows);
+    return appended;
+}
+
 /* Returns how many records the file has. */
 static uint64_t settle_records(struct merged_file *file)
 {
@@ -81,8 +122,9 @@ static uint64_t settle_records(struct merged_file *file)
         if (entry->copy_at == NO_PLACE && run_read(file->run, entry, &source, ALL_SECTIONS)) {
             profile_load(&profile, &source.record, &(struct query){0});
             profile_resolve_all(&profile);
-            put_at(file, file->end, source.encoded, source.encoded_size);
-            file->end += source.encoded_size;
+            append_record(file, &source);
+            if (entry->flags & PROCESS_TRACED)
+                records += append_newer_pieces(file, entry, source.record.process.rows);
         } else if (entry->copy_at != NO_PLACE && entry->problem) {
             struct buffer gap = {0};
             writer_add_gap(&gap, entry->size);
@@ -98,7 +140,8 @@ static uint64_t settle_records(struct merged_file *file)
 void merged_file_commit(struct merged_file *file)
 {
     struct record trailer = {0};
-    struct merge_row facts = {settle_records(file), file->run->damaged_files};
+    struct merge_row facts = {.records = file->records = settle_records(file)};
+    facts.damaged_files = file->run->damaged_files;
     ARRAY_OF(struct note_row) notes = {0};
     FOR_ROWS (note, file->run->notes.list)
         ARRAY_PUSH(notes, (struct note_row){*note});

@@ -13,6 +13,7 @@ struct merged_file {
     FILE *stream; /* on the team's first member */
     int descriptor;
     uint64_t end;
+    uint64_t records; /* once it is committed */
 };
 
 /* The whole team calls it, before analysis_run(). A failure in either ends hpcreport. */

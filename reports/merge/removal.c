@@ -6,7 +6,6 @@
 
 #include "reports/base/map.h"
 #include "reports/base/status.h"
-#include "reports/load/liveness.h"
 #include "src/format/run_folder.h"
 
 /* The file must be on the disk, not only in its cache, before its sources go. */
@@ -57,26 +56,25 @@ static size_t remove_files(const struct map *files)
     return removed;
 }
 
-void remove_rank_files(const struct run *run, const char *merged_path)
+void remove_rank_files(const struct merged_file *merged)
 {
-    if (run_may_be_live(run)) {
-        tell("the job may still be running, so its rank files were kept");
-        return;
-    }
+    const struct run *run = merged->run;
+    if (run->lacks_pieces)
+        fail(STATUS_UNREADABLE,
+             "the run is damaged, as the notes say, so the rank files were kept; a whole copy may "
+             "yet be found");
     struct map files = MAP_OF(struct rank_file);
-    size_t records = 0;
     for (size_t item = 0; item < run_items(run); item++) {
         const struct entry *entry = run_item(run, item);
-        records += !entry->problem;
-        if (!entry->in_merged_file)
-            ((struct rank_file *)map_obtain(&files, &entry->path))->must_stay |=
+        if (entry->own_path)
+            ((struct rank_file *)map_obtain(&files, &entry->own_path))->must_stay |=
                 entry->problem != NULL;
     }
     FOR_ROWS (path, run->copied_before)
         map_obtain(&files, path);
-    if (!is_sound(intern(merged_path), records))
+    if (!is_sound(merged->path, merged->records))
         fail(STATUS_UNREADABLE, "%s does not read back whole, so the rank files were kept",
-             merged_path);
+             merged->path);
     mark_emptied(run);
     size_t removed = remove_files(&files);
     tell("removed %zu file%s", removed, plural(removed));
