@@ -3,8 +3,10 @@
 #include <strings.h>
 
 #include "config.h"
+#include "reports/base/output_file.h"
 #include "reports/base/status.h"
 #include "reports/commands/commands.h"
+#include "reports/render/render.h"
 #include "src/common/text.h"
 
 #define TABLE_OPTIONS " format format=text format=csv format=json top "
@@ -17,7 +19,7 @@ static const struct command {
 } commands[] = {
     {"merge", "write one self-contained file, and print the summary",
      TABLE_OPTIONS "output search-dir remove-rank-files ", command_merge},
-    {"list", "the runs in a result folder", TABLE_OPTIONS, command_list},
+    {"list", "the runs in a result folder", TABLE_OPTIONS "output ", command_list},
     {"html", "write the page alone", SELECTION_OPTIONS, command_html},
     {"export", "write the samples or the trace for another viewer",
      SELECTION_OPTIONS "format format=folded format=perfetto format=otf2 per-rank per-thread ",
@@ -32,7 +34,8 @@ static const struct command {
 static int print_help(void)
 {
     puts("Usage: hpcreport COMMAND PATH [options]\n\n"
-         "PATH is a result folder (its newest run is taken), a run's folder or a merged file.\n\n"
+         "PATH is a result folder (its newest run is taken), a run's folder or a merged file.\n"
+         "Times may have a unit: 500ms, 2min, 1:30:00.\n\n"
          "Commands:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         printf("  %-12s %s\n", commands[i].name, commands[i].help);
@@ -42,6 +45,19 @@ static int print_help(void)
     puts("\nOptions:");
     options_print_help(stdout, report_options);
     return STATUS_DONE;
+}
+
+/* A merge, and an archive's folder, have rules of their own. */
+static void check_output(const struct command *command, const struct arguments *arguments)
+{
+    if (arguments->help || arguments->format == FORMAT_OTF2 ||
+        (command && command->run == command_merge))
+        return;
+    bool is_page = arguments->format == FORMAT_HTML || (command && command->run == command_html);
+    output_file_check(arguments->output, is_page                                ? CONTENT_PAGE
+                                         : arguments->format == FORMAT_FOLDED   ? CONTENT_FOLDED
+                                         : arguments->format == FORMAT_PERFETTO ? CONTENT_PERFETTO
+                                                                                : CONTENT_TABLE);
 }
 
 static int run_command(const char *name, char **words)
@@ -67,6 +83,7 @@ static int run_command(const char *name, char **words)
     arguments_parse(&arguments, name, command ? command->options : VIEW_OPTIONS, words);
     if (!arguments.help && !arguments.paths.count)
         fail(STATUS_USAGE, "no path given; try: hpcreport %s results/", name);
+    check_output(command, &arguments);
     int status = arguments.help ? print_help()
                  : command      ? command->run(&arguments)
                                 : command_view(&arguments, view);

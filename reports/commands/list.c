@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "reports/base/output_file.h"
 #include "reports/base/status.h"
 #include "reports/commands/commands.h"
 #include "reports/render/render.h"
@@ -66,7 +67,9 @@ int command_list(const struct arguments *arguments)
         }
         free(folders.rows);
     }
-    render(stdout, &table, arguments->format, LARGER(arguments->top, 0));
+    FILE *stream = output_file_open(arguments->output);
+    render(stream, &table, arguments->format, LARGER(arguments->top, 0));
+    output_file_commit(stream);
     table_free(&table);
     return STATUS_DONE;
 }

@@ -4,7 +4,7 @@
 #ifdef HAVE_OTF2
 #include <errno.h>
 #include <strings.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "reports/export/otf2_archive.h"
 
@@ -167,15 +167,24 @@ static void close_track(void *context, struct track *track)
     free(output);
 }
 
-void export_otf2(const char *folder, const struct selection *selection)
+/* A link counts even if it leads nowhere: the library would write through it. */
+static void check_folder(const char *folder)
 {
-    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
     static const char *const parts[] = {"", ".otf2", ".def"};
+    struct stat status;
+    if (strcmp(folder, "-") == 0 || (stat(folder, &status) == 0 && !S_ISDIR(status.st_mode)))
+        fail(STATUS_USAGE, "an OTF2 archive goes into a folder, which %s is not", folder);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (access(intern_format("%s/" ARCHIVE_NAME "%s", folder, parts[i]), F_OK) == 0)
+        if (lstat(intern_format("%s/" ARCHIVE_NAME "%s", folder, parts[i]), &status) == 0)
             fail(STATUS_USAGE,
                  "%s already holds " ARCHIVE_NAME "%s; remove it, or name another folder", folder,
                  parts[i]);
+}
+
+void export_otf2(const char *folder, const struct selection *selection)
+{
+    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
+    check_folder(folder);
     target = folder;
     OTF2_Error_RegisterCallback(give_up, NULL);
     struct archive archive = {OTF2_Archive_Open(folder, ARCHIVE_NAME, OTF2_FILEMODE_WRITE,

@@ -1,6 +1,7 @@
 /* Each span is one complete event ("X"), written when it ends; the viewers sort them. */
 #include <inttypes.h>
 
+#include "reports/base/file_content.h"
 #include "reports/export/export.h"
 #include "reports/render/json.h"
 
@@ -117,7 +118,7 @@ static void leave(void *context, struct track *track, const struct span *span)
 void export_perfetto(FILE *stream, const struct selection *selection)
 {
     struct exporter exporter = {stream, MAP_OF(struct quoted), "\n"};
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", stream);
+    fputs(PERFETTO_START, stream);
     trace_walk(selection, NULL, &(struct trace_listener){open_track, NULL, leave, NULL, &exporter});
     fputs("\n]}\n", stream);
     FOR_ROWS (item, exporter.names.items)

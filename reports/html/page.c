@@ -1,13 +1,9 @@
 #include "reports/html/page.h"
 
-#include <unistd.h>
-
-#include "src/common/files.h"
+#include "reports/base/file_content.h"
 
 /* Made from the files in assets/ when hpcreport is built. */
 extern const unsigned char page_style[], page_script[];
-
-#define PAGE_START "<!DOCTYPE html>\n<!-- Written by hpcreport. -->\n"
 
 json_t *page_table(const struct table *table, size_t most, const char *left_out)
 {
@@ -78,11 +74,4 @@ void page_write_comparison(FILE *stream, const char *kind, const char *title,
                json_pack("{ss so so so}", "kind", kind, "title", json_of_text(title ? title : ""),
                          "table", page_table(table, ROWS_MAX, NULL), "regions",
                          regions ? page_table(regions, ROWS_MAX, NULL) : json_null()));
-}
-
-bool page_may_replace(const char *path)
-{
-    char start[sizeof PAGE_START];
-    return access(path, F_OK) != 0 ||
-           (file_read_text(path, start, sizeof start) && strcmp(start, PAGE_START) == 0);
 }

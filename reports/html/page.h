@@ -14,7 +14,4 @@ void page_write(FILE *stream, json_t *data);
 void page_write_comparison(FILE *stream, const char *kind, const char *title,
                            const struct table *table, const struct table *regions);
 
-/* Whether there is nothing at the path but, at most, an earlier page. */
-bool page_may_replace(const char *path);
-
 #endif
