@@ -5,6 +5,8 @@ reports_libs = libreports.la libformat.la libcommon.la \
 
 noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
+    reports/base/file_content.c \
+    reports/base/file_content.h \
     reports/base/intern.c \
     reports/base/intern.h \
     reports/base/map.c \
@@ -64,10 +66,14 @@ libreports_la_SOURCES = \
     reports/load/folders.h \
     reports/load/liveness.c \
     reports/load/liveness.h \
+    reports/load/pieces.c \
+    reports/load/pieces.h \
     reports/load/run.c \
     reports/load/run.h \
     reports/load/source.c \
     reports/load/source.h \
+    reports/merge/destination.c \
+    reports/merge/destination.h \
     reports/merge/merged_file.c \
     reports/merge/merged_file.h \
     reports/merge/removal.c \

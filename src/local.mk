@@ -4,6 +4,7 @@ libcommon_la_SOURCES = \
     src/common/base.h \
     src/common/buffer.c \
     src/common/buffer.h \
+    src/common/choices.h \
     src/common/files.c \
     src/common/files.h \
     src/common/frame_table.h \
@@ -21,6 +22,12 @@ libcommon_la_SOURCES = \
     src/common/papi_library.h \
     src/common/perf.c \
     src/common/perf.h \
+    src/common/quantity.c \
+    src/common/quantity.h \
+    src/common/secret_names.c \
+    src/common/secret_names.h \
+    src/common/secrets.c \
+    src/common/secrets.h \
     src/common/settings.c \
     src/common/settings.h \
     src/common/text.c \
@@ -49,6 +56,8 @@ bin_PROGRAMS += hpcprof
 hpcprof_SOURCES = \
     src/launcher/check.c \
     src/launcher/check.h \
+    src/launcher/combinations.c \
+    src/launcher/combinations.h \
     src/launcher/environment.c \
     src/launcher/environment.h \
     src/launcher/event_check.c \

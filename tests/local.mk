@@ -6,6 +6,7 @@ EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_format tests/unit/test_text tests/unit/test_fold tests/unit/test_index
+check_PROGRAMS += tests/unit/test_secrets tests/unit/test_quantity
 endif
 TESTS = $(check_PROGRAMS)
 
@@ -18,6 +19,12 @@ tests_unit_test_format_LDADD = $(unit_libs)
 tests_unit_test_text_SOURCES = tests/unit/test_text.c
 tests_unit_test_text_CPPFLAGS = $(unit_cppflags)
 tests_unit_test_text_LDADD = $(unit_libs)
+tests_unit_test_secrets_SOURCES = tests/unit/test_secrets.c
+tests_unit_test_secrets_CPPFLAGS = $(unit_cppflags)
+tests_unit_test_secrets_LDADD = $(unit_libs)
+tests_unit_test_quantity_SOURCES = tests/unit/test_quantity.c
+tests_unit_test_quantity_CPPFLAGS = $(unit_cppflags)
+tests_unit_test_quantity_LDADD = $(unit_libs)
 tests_unit_test_fold_SOURCES = tests/unit/test_fold.c
 tests_unit_test_fold_CPPFLAGS = $(unit_cppflags)
 tests_unit_test_fold_LDADD = $(unit_libs)

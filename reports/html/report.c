@@ -150,11 +150,13 @@ static json_t *narrow_by_ranks(const struct analysis *analysis, const struct ran
 void report_write(FILE *stream, struct analysis *analysis)
 {
     struct rank_set ranks = telling_ranks(analysis);
+    /* Damage within a piece of trace shows only when it is read. */
+    json_t *timeline = timeline_of(analysis, &ranks);
+    notes_append(&analysis->notes, &analysis->run->notes);
     page_write(stream,
                json_pack("{ss so so so so so}", "kind", "report", "notes",
                          json_of_notes(&analysis->notes), "job", tables_of(analysis, OF_JOB),
                          "regions", narrow_by_regions(analysis), "ranks",
-                         narrow_by_ranks(analysis, &ranks), "timeline",
-                         timeline_of(analysis, &ranks)));
+                         narrow_by_ranks(analysis, &ranks), "timeline", timeline));
     free(ranks.ranges.rows);
 }

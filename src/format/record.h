@@ -69,6 +69,9 @@ struct process_row {
     const char *sample_event;
     const char *run_name, *job_id, *host, *cpus, *cpu_model;
     const char *program, *command, *options, *mpi_library;
+    /* The trace on disk when this was written. Pieces count from 1, so the last is 0 for none. */
+    uint64_t trace_first_piece, trace_last_piece, trace_first_file, trace_last_file;
+    uint64_t trace_may_drop; /* a ring buffer that may since have dropped its oldest files */
 };
 
 struct note_row {
@@ -260,6 +263,7 @@ struct topology_row {
 struct chunk_row {
     uint64_t process, thread, sequence; /* `process` as process_row_identity() gives it */
     uint64_t start_ns, region;          /* the thread's time and region before the first event */
+    uint64_t piece, file;               /* its number within the process, and its file's */
 };
 
 /* Regions and sites go by their number within the thread. Messages come before their call. */

@@ -22,6 +22,8 @@ static const struct field process_fields[] = {
     BELOW(sampling, SAMPLING_EVENT + 1), SUM(samples_dropped), FIELD(run_name),
     FIELD(job_id), FIELD(host), FIELD(cpus), FIELD(cpu_model), FIELD(program), FIELD(command),
     FIELD(options), FIELD(mpi_library), FIELD(sample_event),
+    FIELD(trace_first_piece), FIELD(trace_last_piece), FIELD(trace_first_file),
+    FIELD(trace_last_file), FIELD(trace_may_drop),
 };
 #undef ROW
 
@@ -168,7 +170,8 @@ static const struct field topology_fields[] = {
 
 #define ROW chunk_row
 static const struct field chunk_fields[] = {
-    FIELD(process), FIELD(thread), FIELD(sequence), FIELD(start_ns), FIELD(region),
+    FIELD(process), FIELD(thread), FIELD(sequence), FIELD(start_ns), FIELD(region), FIELD(piece),
+    FIELD(file),
 };
 #undef ROW
 

@@ -39,6 +39,7 @@ static void vary(struct record *record, uint64_t rank)
     process->rank = process->pid = rank;
     process->ranks_expected = ranks;
     process->run_id = ranks;
+    process->flags &= ~(uint64_t)PROCESS_TRACED; /* the trace is not cloned */
     process->host = intern_format("node%" PRIu64, rank / RANKS_PER_HOST);
     process->cpus = intern_format("%" PRIu64, rank % RANKS_PER_HOST);
     FOR_ROWS (thread, record->threads)

@@ -64,6 +64,7 @@ EXPORTED int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *input = fopen(INPUT, "w");
     if (!input || fwrite(data, 1, size, input) != size || fclose(input) != 0)
         abort();
+    unlink("merged.hpcprof"); /* another input's would not be replaced */
     run(command_merge, (struct arguments){.output = "merged.hpcprof"}, NULL);
     run(command_export, (struct arguments){.format = FORMAT_PERFETTO}, NULL);
     run(command_export, (struct arguments){.format = FORMAT_FOLDED}, NULL);

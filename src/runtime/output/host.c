@@ -6,10 +6,13 @@
 #include <unistd.h>
 
 #include "src/common/files.h"
+#include "src/common/secrets.h"
 #include "src/common/settings.h"
 #include "src/common/text.h"
 #include "src/format/cpu_list.h"
 #include "src/runtime/counters/os_events.h"
+
+enum { COMMAND_MAX = 4096 };
 
 static char executable[PATH_MAX];
 
@@ -26,28 +29,33 @@ bool host_is_script_runner(void)
 
 static const char *read_command(void)
 {
-    static char command[4096];
-    size_t length = file_read_text("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    return command;
+    static char words[COMMAND_MAX], command[COMMAND_MAX];
+    size_t length = file_read_text("/proc/self/cmdline", words, sizeof words);
+    return secrets_mask_arguments(command, sizeof command, words, length);
+}
+
+static const char *read_options(void)
+{
+    static char options[COMMAND_MAX];
+    const char *typed = getenv(ENV_TYPED_OPTIONS);
+    return typed ? secrets_mask_line(options, sizeof options, typed) : NULL;
 }
 
 void host_describe_process(struct process_row *row)
 {
-    static char host[HOST_NAME_MAX + 1], cpus[1024];
+    static char host[HOST_NAME_MAX + 1], cpus[1024], run_name[NAME_MAX + 1];
     gethostname(host, sizeof host - 1);
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         text_copy(executable, sizeof executable, "unknown");
-    const char *options = getenv(ENV_TYPED_OPTIONS), *launched = getenv(ENV_LAUNCHED_PID);
+    const char *launched = getenv(ENV_LAUNCHED_PID);
     row->pid = (uint64_t)getpid();
     row->started_ns = read_clock_ns(CLOCK_REALTIME);
     row->host = host;
     row->cpus = host_allowed_cpus(0, cpus, sizeof cpus);
     row->program = file_name_of(executable);
     row->command = read_command();
-    row->options = options ? strdup(options) : NULL;
+    row->options = read_options();
+    row->run_name = secrets_mask_line(run_name, sizeof run_name, row->run_name);
     if (launched && strtoull(launched, NULL, 10) == row->pid)
         row->flags |=
             host_is_script_runner() ? PROCESS_LAUNCHED : PROCESS_LAUNCHED | PROCESS_IS_TARGET;

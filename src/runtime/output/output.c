@@ -61,7 +61,7 @@ static void write_record(const char *path)
     if (is_ready) {
         slices_add_rows(&snapshot, ring_window_start());
         ring_subtract(&snapshot);
-        snapshot.record.process.rows->detail_stopped_ns = trace_stopped_at();
+        trace_describe(snapshot.record.process.rows);
         is_ready = encode_within(difference(budget(), trace_size()) / 2);
     }
     if (is_ready && file_replace(path, file.data, file.size))

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "src/common/secrets.h"
 #include "src/common/text.h"
 #include "src/runtime/base/names.h"
 #include "src/runtime/base/notes.h"
@@ -71,6 +72,8 @@ static void note_if_unused(const char *option, const char *item)
             if (strcasecmp(item, name_text(region_name(region))) == 0)
                 near = name_text(region_name(region));
         }
+    char shown[128];
+    item = secrets_mask_line(shown, sizeof shown, item);
     if (near)
         note_add("%s '%.100s' matched no region: letter case counts, and there is '%.100s'.",
                  option, item, near);
