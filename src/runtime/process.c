@@ -139,7 +139,7 @@ bool process_is_caller(void)
 
 static void forget_parent(void)
 {
-    enum { INHERITED = PROCESS_TRACED | PROCESS_REPEATED | PROCESS_WATCHED_LOCKS | PROCESS_HAS_IO };
+    enum { INHERITED = PROCESS_REPEATED | PROCESS_WATCHED_LOCKS | PROCESS_HAS_IO };
     facts.parent_pid = facts.pid;
     facts.pid = (uint64_t)getpid();
     facts.started_ns = read_clock_ns(CLOCK_REALTIME);

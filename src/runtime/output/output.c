@@ -37,7 +37,7 @@ void output_forget_in_child(void)
     allowance_forget_in_child();
     slices_forget_in_child();
     ring_forget_in_child();
-    trace_forget_in_child();
+    trace_stop_in_child();
 }
 
 /* While a record is being replaced, it is on disk twice. A trace claims its bytes as it grows, but
@@ -74,7 +74,6 @@ static bool encode_within_limit(enum destination destination)
 
 static bool take_record(void)
 {
-    trace_flush_all();
     errno = ENOMEM;
     if (!snapshot_take(&snapshot, SNAPSHOT_ALL))
         return false;
@@ -82,7 +81,7 @@ static bool take_record(void)
     slices_add_rows(&snapshot, ring_window_start());
     ring_subtract(&snapshot);
     struct process_row *process = snapshot.record.process.rows;
-    process->detail_stopped_ns = trace_stopped_at();
+    trace_describe(process);
     if (process->children_cpu_ns && allowance_was_refused())
         process->flags |= PROCESS_CHILDREN_REFUSED;
     return true;
@@ -100,6 +99,7 @@ static bool store(enum destination destination, const char *path)
 static void write_record(void *unused)
 {
     char path[PATH_MAX];
+    trace_flush_all();
     enum destination destination = place_of_record(process_ending(), path);
     if (destination == WRITE_NOTHING)
         return;

@@ -13,7 +13,7 @@
 static struct lock lock;
 static struct run_slot slot;
 static struct job job;
-static char own_path[PATH_MAX], trace_stem[PATH_MAX];
+static char own_path[PATH_MAX];
 static enum { UNDECIDED, RANKS_FILE, OWN_FILE, NOWHERE } place;
 
 static char failure[MESSAGE_MAX];
@@ -41,7 +41,6 @@ bool place_start(struct process_row *facts)
 void place_forget_in_child(void)
 {
     place = place == NOWHERE ? NOWHERE : UNDECIDED;
-    *trace_stem = '\0';
     failure_is_held = false;
 }
 
@@ -129,7 +128,6 @@ void place_become_rank(struct process_row *facts)
         POKE(place, start_own_run() ? RANKS_FILE : NOWHERE);
         if (place == NOWHERE)
             place_report_failure();
-        *trace_stem = '\0';
         describe_run(facts);
     }
     lock_release(&lock);
@@ -174,18 +172,12 @@ enum destination place_of_record(enum process_end ending, char path[PATH_MAX])
     return destination;
 }
 
-/* A trace keeps its name if the record moves. */
 bool place_of_trace(uint64_t file_number, char path[PATH_MAX])
 {
-    if (!take_lock())
-        return false;
-    if (!*trace_stem && decide(ENDED_NOT_YET, path) == REPLACE_FILE)
-        path_format(trace_stem, "%.*s", (int)(strlen(own_path) - strlen(RUN_FILE_SUFFIX)),
-                    own_path);
-    bool exists =
-        *trace_stem && path_format(path, "%s.%" PRIu64 RUN_TRACE_SUFFIX, trace_stem, file_number);
-    lock_release(&lock);
-    return exists;
+    char record[PATH_MAX];
+    return place_of_record(ENDED_NOT_YET, record) == REPLACE_FILE &&
+           path_format(path, "%.*s.%" PRIu64 RUN_TRACE_SUFFIX,
+                       (int)(strlen(record) - strlen(RUN_FILE_SUFFIX)), record, file_number);
 }
 
 bool place_beside_rank(const char *suffix, char path[PATH_MAX])
