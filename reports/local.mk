@@ -41,6 +41,8 @@ libreports_la_SOURCES = \
     reports/export/perfetto.c \
     reports/fold/analysis.c \
     reports/fold/analysis.h \
+    reports/fold/books.c \
+    reports/fold/books.h \
     reports/fold/fold.c \
     reports/fold/fold.h \
     reports/fold/profile.c \
@@ -124,6 +126,7 @@ libreports_la_SOURCES = \
     reports/views/metrics.c \
     reports/views/mpi.c \
     reports/views/openmp.c \
+    reports/views/outcome.c \
     reports/views/placement.c \
     reports/views/positions.c \
     reports/views/positions.h \

@@ -26,6 +26,8 @@ libcommon_la_SOURCES = \
     src/common/quantity.h \
     src/common/secret_names.c \
     src/common/secret_names.h \
+    src/common/search.c \
+    src/common/search.h \
     src/common/secrets.c \
     src/common/secrets.h \
     src/common/settings.c \

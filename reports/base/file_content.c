@@ -55,7 +55,8 @@ static bool has_columns(const char *line, const char *columns)
 static bool is_table(const char *text)
 {
     if (fnmatch("{\"rows\": \\[\n[]{]*", text, 0) == 0 ||
-        fnmatch("Run *: *\n* on * host*started*\nElapsed *", text, 0) == 0)
+        fnmatch("Run *: *\n* on * host*started*\nElapsed *", text, 0) == 0 ||
+        fnmatch("The job *\n\nRun *: *\n* on * host*started*\nElapsed *", text, 0) == 0)
         return true;
     bool is_heading = text[strspn(text, COLUMN_CHARACTERS SEPARATORS)] == '\n';
     for (size_t i = 0; is_heading && i < COUNT_OF(headings); i++)

@@ -18,6 +18,15 @@ void notes_append(struct notes *notes, const struct notes *more)
         notes_push(notes, more->list.rows[i]);
 }
 
+void notes_prepend(struct notes *notes, const struct notes *first)
+{
+    struct notes own = *notes;
+    *notes = (struct notes){0};
+    notes_append(notes, first);
+    notes_append(notes, &own);
+    free(own.list.rows);
+}
+
 const char *notes_join(const struct notes *notes, const char *separator)
 {
     const char *joined = NULL;

@@ -12,6 +12,7 @@ struct notes {
 /* Adds an interned sentence, unless it is there already. */
 void notes_push(struct notes *notes, const char *sentence);
 void notes_append(struct notes *notes, const struct notes *more);
+void notes_prepend(struct notes *notes, const struct notes *first);
 
 /* NULL if there are none. */
 const char *notes_join(const struct notes *notes, const char *separator);

@@ -9,6 +9,7 @@ static struct overview overview_of(struct analysis *analysis)
 {
     bool is_whole = !query_has_window(analysis->query);
     return (struct overview){
+        analysis_ask(analysis, (struct view_choice){&outcome_view}),
         analysis_ask(analysis, (struct view_choice){&summary_view}),
         analysis_ask(analysis, (struct view_choice){&regions_view}),
         analysis_ask(analysis, (struct view_choice){&imbalance_view}),
@@ -20,6 +21,7 @@ static struct overview overview_of(struct analysis *analysis)
 
 void summary_ask(struct analysis *analysis, const struct arguments *arguments)
 {
+    analysis_ask(analysis, (struct view_choice){&outcome_view});
     analysis_ask(analysis, (struct view_choice){&summary_view});
     if (arguments->format == FORMAT_TEXT)
         overview_of(analysis);
@@ -29,10 +31,13 @@ void summary_print(FILE *stream, struct analysis *analysis, const struct argumen
 {
     struct table *summary = analysis_ask(analysis, (struct view_choice){&summary_view});
     analysis_add_notes(analysis, summary);
-    if (arguments->format == FORMAT_TEXT)
+    if (arguments->format == FORMAT_TEXT) {
         render_overview(stream, overview_of(analysis), arguments->top);
-    else
-        render(stream, summary, arguments->format, 0);
+        return;
+    }
+    notes_prepend(&summary->notes,
+                  &analysis_ask(analysis, (struct view_choice){&outcome_view})->notes);
+    render(stream, summary, arguments->format, 0);
 }
 
 static void check_options(const struct arguments *arguments, const struct view *view)

@@ -142,11 +142,7 @@ struct value analysis_longest_time(struct analysis *analysis)
 
 void analysis_add_notes(const struct analysis *analysis, struct table *table)
 {
-    struct notes own = table->notes;
-    table->notes = (struct notes){0};
-    notes_append(&table->notes, &analysis->notes);
-    notes_append(&table->notes, &own);
-    free(own.list.rows);
+    notes_prepend(&table->notes, &analysis->notes);
 }
 
 void analysis_free(struct analysis *analysis)

@@ -1,5 +1,7 @@
 #include "reports/fold/fold.h"
 
+#include <inttypes.h>
+
 void fold_init(struct fold *fold, size_t statistic_count)
 {
     *fold = (struct fold){statistic_count, MAP_OF(struct fold_row)};
@@ -27,8 +29,11 @@ struct fold_row *fold_row(struct fold *fold, const struct profile *profile,
     if (profile->query->per_rank)
         key.rank = profile->process->rank;
     if (profile->query->per_thread && thread) {
-        key.thread = thread->number;
-        key.thread_name = intern_known(thread->name);
+        key.thread = profile->first_thread + thread->number;
+        key.thread_name = profile_is_child(profile) && !*thread->name
+                              ? intern_format("%s (pid %" PRIu64 ")", profile->process->program,
+                                              profile->process->pid)
+                              : intern_known(thread->name);
     }
     return fold_shared_row(fold, key);
 }

@@ -74,7 +74,7 @@ void profile_load(struct profile *profile, const struct record *record, const st
     if (!profile->paths.key_size)
         profile->paths = MAP_OF(struct path);
     profile->record = record;
-    profile->process = record->process.rows;
+    profile->process = profile->rank_process = record->process.rows;
     profile->query = query;
     profile->has_region = profile->stacks.is_built = false;
     profile->collected_ns = profile->mpi_ns = 0;

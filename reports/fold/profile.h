@@ -21,6 +21,9 @@ struct profile {
     const struct record *record;
     const struct process_row *process;
     const struct query *query;
+    const struct process_row *rank_process; /* `process`, unless that is a child of the rank */
+    uint64_t first_thread;                  /* a child's threads are numbered after its rank's */
+    bool has_vanished;                      /* without a last record, as after SIGKILL */
     uint64_t program_bit; /* one of 64, the same for all ranks of a program */
     ARRAY_OF(struct profile_region) regions;
     bool has_region; /* the one that the query names, if any */
@@ -56,6 +59,11 @@ const char *profile_join(struct profile *profile, const char *parent, char separ
 
 /* Time in MPI_File functions within the selection, on all threads. */
 uint64_t profile_mpi_io_ns(const struct profile *profile);
+
+static inline bool profile_is_child(const struct profile *profile)
+{
+    return profile->process != profile->rank_process;
+}
 
 static inline bool profile_measured_mpi(const struct profile *profile)
 {

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "reports/base/status.h"
+#include "reports/fold/books.h"
+#include "reports/load/liveness.h"
 
 /* In an MPI job a rank's script is no substitute for its lost MPI process. */
 static bool has_mpi(const struct run *run)
@@ -23,13 +25,13 @@ static bool is_eligible(const struct query *query, const struct entry *entry, bo
     return !in_mpi_job || entry->flags & (PROCESS_USED_MPI | PROCESS_IS_TARGET);
 }
 
-static const char *list_programs(const struct selection *selection, bool only_unchosen)
+enum { PROGRAMS_NAMED = 6 };
+
+static const char *list_programs(const struct run *run)
 {
-    enum { NAMED = 6 };
     struct notes names = {0};
-    for (size_t i = 0; i < selection->run->entries.count && names.list.count < NAMED; i++)
-        if (!only_unchosen || !selection->chosen[i])
-            notes_push(&names, selection->run->entries.rows[i].program);
+    for (size_t i = 0; i < run->entries.count && names.list.count < PROGRAMS_NAMED; i++)
+        notes_push(&names, run->entries.rows[i].program);
     const char *list = notes_join(&names, ", ");
     free(names.list.rows);
     return list;
@@ -37,7 +39,8 @@ static const char *list_programs(const struct selection *selection, bool only_un
 
 static bool is_whole(const struct entry *entry)
 {
-    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT;
+    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT ||
+           entry->ended == ENDED_EXEC;
 }
 
 /* Spans start together, whatever the hosts' clocks say; ring buffers' windows do not. */
@@ -98,7 +101,7 @@ void selection_make(struct selection *selection, struct run *run, const struct q
         check_window(run, query);
     if (!last && query->program)
         fail(STATUS_USAGE, "no selected rank ran '%s'; the run has: %s", query->program,
-             list_programs(selection, false));
+             list_programs(run));
     if (!last && query->ranks.ranges.count)
         fail(STATUS_USAGE, "--ranks %s matches no result; the run has ranks 0 to %" PRIu64,
              rank_set_format(&query->ranks), run->ranks_expected - 1);
@@ -108,6 +111,19 @@ void selection_free(struct selection *selection)
 {
     free(selection->chosen);
     free(selection->programs.rows);
+}
+
+/* With --program, a process that is not the rank's main one brings only its like. */
+struct entry *selection_next_child(const struct selection *selection, const struct entry *chosen,
+                                   struct entry *previous)
+{
+    const entries *all = &selection->run->entries;
+    bool is_main = chosen == all->rows || chosen[-1].rank != chosen->rank;
+    for (struct entry *entry = (previous ? previous : &all->rows[chosen - all->rows]) + 1;
+         entry < all->rows + all->count && entry->rank == chosen->rank; entry++)
+        if (is_main || entry->program == chosen->program)
+            return entry;
+    return NULL;
 }
 
 int selection_program(const struct selection *selection, const struct entry *entry)
@@ -134,6 +150,67 @@ static void find_missing(const struct run *run, struct rank_set *missing)
         rank_set_add(missing, next, run->ranks_expected - 1);
 }
 
+/* Without MPI a rank is its whole script, and a step that has finished proves nothing. */
+static const struct entry *find_unfinished(const struct selection *selection,
+                                           const struct entry *chosen)
+{
+    if (!is_whole(chosen))
+        return chosen;
+    for (struct entry *child = NULL; !(chosen->flags & PROCESS_USED_MPI) &&
+                                     (child = selection_next_child(selection, chosen, child));)
+        if (child->flags & PROCESS_LAUNCHED && !is_whole(child))
+            return child;
+    return NULL;
+}
+
+static enum fate fate_of(const struct run *run, const struct entry *unfinished)
+{
+    if (unfinished->ended == ENDED_ABORT)
+        return FATE_ABORTED;
+    return unfinished->ended != ENDED_NOT_YET || entry_has_vanished(run, unfinished) ? FATE_KILLED
+                                                                                     : FATE_RUNNING;
+}
+
+static void describe_fates(const struct selection *selection, struct coverage *coverage,
+                           struct rank_set *unfinished)
+{
+    const struct run *run = selection->run;
+    struct rank_set by_fate[FATES] = {0};
+    FOR_ROWS (entry, run->entries) {
+        bool counts = selection->chosen[entry - run->entries.rows] && !entry->problem;
+        const struct entry *process = counts ? find_unfinished(selection, entry) : NULL;
+        if (!process)
+            continue;
+        rank_set_add(unfinished, entry->rank, entry->rank);
+        rank_set_add(&by_fate[fate_of(run, process)], entry->rank, entry->rank);
+    }
+    for (int fate = 0; fate < FATES; fate++) {
+        if (by_fate[fate].ranges.count)
+            coverage->ranks_with_fate[fate] = rank_set_subject(&by_fate[fate]);
+        free(by_fate[fate].ranges.rows);
+    }
+}
+
+/* A shell around an MPI program is not worth a note. */
+static void note_children(const struct selection *selection, struct notes *notes)
+{
+    const struct run *run = selection->run;
+    struct notes names = {0};
+    FOR_ROWS (entry, run->entries)
+        for (struct entry *child = NULL; selection->chosen[entry - run->entries.rows] &&
+                                         (child = selection_next_child(selection, entry, child));) {
+            bool is_script = (child->flags & (PROCESS_LAUNCHED | PROCESS_IS_TARGET)) == PROCESS_LAUNCHED;
+            if (names.list.count < PROGRAMS_NAMED && !(is_script && entry->flags & PROCESS_USED_MPI))
+                notes_push(&names, child->program);
+        }
+    if (names.list.count)
+        notes_add(notes,
+                  "Other processes ran too (%s). They count in hotspots and callgraph only; "
+                  "--program selects one.",
+                  notes_join(&names, ", "));
+    free(names.list.rows);
+}
+
 void selection_assess(const struct selection *selection, struct coverage *coverage,
                       struct notes *notes)
 {
@@ -147,9 +224,8 @@ void selection_assess(const struct selection *selection, struct coverage *covera
         coverage->ranks++;
         coverage->is_repeated |= (entry->flags & PROCESS_REPEATED) != 0;
         coverage->ranks_of_program[selection_program(selection, entry)]++;
-        if (!is_whole(entry))
-            rank_set_add(&unfinished, entry->rank, entry->rank);
     }
+    describe_fates(selection, coverage, &unfinished);
     coverage->complete = !missing.ranges.count && !unfinished.ranges.count && !run->damaged_files;
 
     notes_append(notes, &run->notes);
@@ -163,10 +239,8 @@ void selection_assess(const struct selection *selection, struct coverage *covera
                   "%s did not finish, so the run is incomplete; ranks are compared up to the last "
                   "moment that all recorded.",
                   rank_set_subject(&unfinished));
-    const char *others = list_programs(selection, true);
-    if (others && !has_mpi(run) && !selection->query->program &&
-        !selection->query->ranks.ranges.count)
-        notes_add(notes, "Other processes ran too (%s); --program selects one.", others);
+    books_add_notes(selection, notes);
+    note_children(selection, notes);
     free(missing.ranges.rows);
     free(unfinished.ranges.rows);
 }

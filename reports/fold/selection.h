@@ -1,4 +1,5 @@
-/* Which of a run's records a query covers: one process for each selected rank. */
+/* Which of a run's records a query covers: one process for each selected rank, and for samples
+ * also the rank's other processes, which are called its children here. */
 #ifndef HPCPROF_REPORTS_SELECTION_H
 #define HPCPROF_REPORTS_SELECTION_H
 
@@ -17,6 +18,10 @@ struct selection {
 /* Ends hpcreport if nothing matches. */
 void selection_make(struct selection *selection, struct run *run, const struct query *query);
 void selection_free(struct selection *selection);
+
+/* The chosen entry's next child after `previous`, which is NULL at first. NULL after the last. */
+struct entry *selection_next_child(const struct selection *selection, const struct entry *chosen,
+                                   struct entry *previous);
 
 /* Which of the 64 program bits the entry has. */
 int selection_program(const struct selection *selection, const struct entry *entry);

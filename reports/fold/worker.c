@@ -1,6 +1,7 @@
 #include "reports/fold/worker.h"
 
 #include "reports/fold/window.h"
+#include "reports/load/liveness.h"
 #include "reports/team/team.h"
 
 void worker_init(struct worker *worker, struct analysis *analysis,
@@ -38,6 +39,8 @@ struct reading {
     struct source source;
     struct window window;
     struct profile whole, cut;
+    struct source childs_source;
+    struct profile child;
 };
 
 static bool cut_profile(const struct worker *worker, struct reading *reading,
@@ -64,6 +67,42 @@ static bool cut_profile(const struct worker *worker, struct reading *reading,
     return true;
 }
 
+static uint64_t threads_end(const struct profile *profile)
+{
+    uint64_t end = 0;
+    FOR_ROWS (thread, profile->record->threads)
+        end = LARGER(end, thread->number + 1);
+    return profile->first_thread + end;
+}
+
+static void add_children(struct worker *worker, struct reading *reading, const struct entry *entry)
+{
+    const struct analysis *analysis = worker->analysis;
+    struct profile *profile = &reading->child;
+    uint32_t sections = 0;
+    FOR_ROWS (request, analysis->requests)
+        sections |= (*request)->choice.view->options & TAKES_CHILDREN
+                        ? PROFILE_SECTIONS | (*request)->choice.view->sections
+                        : 0;
+    uint64_t next_thread = threads_end(&reading->whole);
+    for (struct entry *child = NULL;
+         sections && (child = selection_next_child(worker->selection, entry, child));) {
+        if (!run_read(analysis->run, child, &reading->childs_source, sections))
+            continue;
+        profile_load(profile, &reading->childs_source.record, analysis->query);
+        profile->rank_process = reading->whole.process;
+        profile->first_thread = next_thread;
+        next_thread = threads_end(profile);
+        worker->found_region |= profile->has_region;
+        for (size_t i = 0; i < analysis->requests.count; i++) {
+            const struct view *view = analysis->requests.rows[i]->choice.view;
+            profile->query = &worker->queries[i];
+            if (view->options & TAKES_CHILDREN)
+                view->add(&worker->folds[i], profile);
+        }
+    }
+}
+
 static void add_rank(struct worker *worker, struct reading *reading, const struct entry *entry)
 {
     const struct analysis *analysis = worker->analysis;
@@ -74,6 +113,8 @@ static void add_rank(struct worker *worker, struct reading *reading, const struc
     unsigned cut_views = !cut_profile(worker, reading, entry) ? 0
                          : query_has_window(analysis->query)  ? TAKES_WINDOW
                                                               : COMPARES_RANKS;
+    reading->whole.has_vanished = entry_has_vanished(analysis->run, entry);
+    add_children(worker, reading, entry);
     for (size_t i = 0; i < analysis->requests.count; i++) {
         const struct view *view = analysis->requests.rows[i]->choice.view;
         struct profile *profile = view->options & cut_views ? &reading->cut : &reading->whole;
@@ -121,6 +162,8 @@ void *worker_run(void *argument)
             read_item(worker, &reading, item, sections);
     profile_free(&reading.whole);
     profile_free(&reading.cut);
+    profile_free(&reading.child);
+    source_close(&reading.childs_source);
     window_free(&reading.window);
     source_close(&reading.source);
     return NULL;

@@ -16,6 +16,7 @@ static const struct part {
     size_t rows_max; /* a narrowed table gets a share of this */
     const char *left_out;
 } parts[] = {
+    {"outcome", {&outcome_view}, OF_JOB, 0},
     {"summary", {&summary_view}, OF_ANY, 0},
     {"findings", {&findings_view}, OF_JOB | OF_REGION, 0},
     {"regions", {&regions_view}, OF_JOB | OF_RANK, 1600},

@@ -36,6 +36,10 @@ static bool describe(const struct record *record, struct entry *entry)
         entry->commands_obeyed = process->commands_obeyed;
         entry->command_interval_ns = process->command_interval_ns;
         entry->checkpoint_interval_ns = process->checkpoint_interval_ns;
+        entry->parent_pid = process->parent_pid;
+        entry->children_cpu_ns = process->children_cpu_ns;
+        entry->collected_cpu_ns = process->collected_cpu_ns;
+        entry->unexplained_cpu_ns = process->unexplained_cpu_ns;
         entry->trace = trace_extent_of(process);
         entry->trace_was_stopped = process->detail_stopped_ns != 0;
     } else if (record->chunk.count == 1) {
@@ -85,7 +89,7 @@ static const char *scan_file(entries *found, struct source *source, const char *
             flaw = "is damaged";
         }
         problem = problem ? problem : flaw;
-        offset += source->encoded_size;
+        offset += source->encoded_size + (*kind == FILE_OF_CHILDREN ? FILE_HEADER_BYTES : 0);
     } while (source->encoded_size && offset < source->file_size);
     if (problem || *kind != FILE_MERGED)
         return problem;

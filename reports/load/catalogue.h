@@ -37,6 +37,7 @@ struct entry {
             uint64_t launched_ns, written_ns, cpu_ns, span_start_ns, elapsed_ns, window_start_ns,
                 in_step_ns;
             uint64_t commands_obeyed, command_interval_ns, checkpoint_interval_ns;
+            uint64_t parent_pid, children_cpu_ns, collected_cpu_ns, unexplained_cpu_ns;
             struct trace_extent trace;
             bool trace_was_stopped;
         };

@@ -16,7 +16,7 @@ static const char *join(const char *folder, const char *name)
 static bool is_result_file(const char *name)
 {
     static const char *const suffixes[] = {RUN_FILE_SUFFIX, RUN_TRACE_SUFFIX, RUN_TOPOLOGY_SUFFIX,
-                                           RUN_PENDING_SUFFIX};
+                                           RUN_PENDING_SUFFIX, RUN_CHILDREN_SUFFIX};
     for (size_t i = 0; i < COUNT_OF(suffixes) && *name != '.'; i++)
         if (ends_with(name, suffixes[i]) && (i != 1 || starts_with(name, "rank-")))
             return true;

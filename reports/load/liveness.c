@@ -44,3 +44,17 @@ bool run_may_be_live(const struct run *run)
             return true;
     return false;
 }
+
+bool entry_has_vanished(const struct run *run, const struct entry *entry)
+{
+    return entry->ended == ENDED_NOT_YET &&
+           (entry->in_merged_file ? run->ended_before_merge : !entry_may_be_live(entry));
+}
+
+bool run_has_ended(const struct run *run)
+{
+    FOR_ROWS (entry, run->entries)
+        if (entry->ended == ENDED_NOT_YET && !entry_has_vanished(run, entry))
+            return false;
+    return true;
+}

@@ -36,8 +36,10 @@ static void read_trailer(struct run *run, struct entry *entry)
     struct source source = {0};
     if (run_read(run, entry, &source, ALL_SECTIONS)) {
         symbols_import(&source.record);
-        FOR_ROWS (merge, source.record.merge)
+        FOR_ROWS (merge, source.record.merge) {
             run->damaged_files += run->folder ? 0 : merge->damaged_files;
+            run->ended_before_merge |= merge->job_had_ended != 0;
+        }
         for (size_t i = 0; !run->folder && i < source.record.notes.count; i++)
             notes_push(&run->notes, intern(source.record.notes.rows[i].text));
     }
@@ -53,6 +55,13 @@ static bool is_trace_cut_short(const struct entry *entry)
         if (strcmp(entry->problem, problems[i]) == 0)
             return true;
     return false;
+}
+
+/* A running process moves its file when it turns out to be the rank. */
+static bool has_moved(const struct entry *entry)
+{
+    return strcmp(entry->problem, source_missing) == 0 &&
+           strstr(file_name_of(entry->path), RUN_PROCESS_INFIX);
 }
 
 /* A topology that cannot be read, or is still being written, costs no measurement. */
@@ -73,7 +82,7 @@ static void scan_files(struct run *run, const paths *files)
         else if (is_trace_cut_short(entry))
             ARRAY_PUSH(run->torn, entry->path);
         else if (!ends_with(entry->path, RUN_TOPOLOGY_SUFFIX) &&
-                 !ends_with(entry->path, RUN_PENDING_SUFFIX))
+                 !ends_with(entry->path, RUN_PENDING_SUFFIX) && !has_moved(entry))
             run_note_damage(run, entry, entry->problem);
     }
     free(found.rows);
@@ -168,17 +177,19 @@ static int by_process(const void *a, const void *b)
                                           : COMPARE(y->in_merged_file, x->in_merged_file);
 }
 
-/* Among the processes of a script, the one that the user most likely means. */
+/* Among a rank's processes, the one that the user most likely means. A process's CPU time includes
+ * that of the programs that it ran before an exec, so the last of those wins. */
 static int by_rank_and_claim(const void *a, const void *b)
 {
-    static const uint64_t claims[] = {PROCESS_USED_MPI, PROCESS_MPI_UNMEASURED,
-                                      PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
+    enum { AGAINST = PROCESS_FORKED | PROCESS_SPAWNED };
+    static const uint64_t claims[] = {PROCESS_USED_MPI,       PROCESS_SPAWNED,      PROCESS_FORKED,
+                                      PROCESS_MPI_UNMEASURED, PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
     const struct entry *x = a, *y = b;
     if (x->rank != y->rank)
         return COMPARE(x->rank, y->rank);
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         if ((x->flags ^ y->flags) & claims[i])
-            return x->flags & claims[i] ? -1 : 1;
+            return (x->flags ^ AGAINST) & claims[i] ? -1 : 1;
     return x->cpu_ns != y->cpu_ns ? COMPARE(y->cpu_ns, x->cpu_ns)
                                   : COMPARE(x->identity, y->identity);
 }

@@ -15,6 +15,7 @@ struct run {
     paths copied_before; /* files whose records an earlier merge has taken */
     uint64_t ranks_expected;
     uint64_t damaged_files;
+    bool ended_before_merge;
     bool lacks_pieces;  /* a trace or a merged file is among them */
     paths torn;         /* trace files that end within a piece, as a kill may leave them */
     struct notes notes; /* about its files */

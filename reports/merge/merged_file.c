@@ -6,6 +6,7 @@
 
 #include "reports/base/output_file.h"
 #include "reports/base/status.h"
+#include "reports/load/liveness.h"
 #include "reports/load/pieces.h"
 #include "reports/team/team.h"
 #include "src/format/writer.h"
@@ -63,6 +64,7 @@ void merged_file_begin(struct merged_file *file, const char *path, struct analys
     struct run *run = analysis->run;
     *file = (struct merged_file){path, run, team.member == 0 ? output_file_open(path) : NULL, -1,
                                  FILE_HEADER_BYTES};
+    file->job_had_ended = run_has_ended(run);
     if (file->stream && !*output_file_draft())
         fail(STATUS_USAGE, "-o takes the name of a regular file, which %s is not", path);
     struct parcel draft = {0};
@@ -142,6 +144,7 @@ void merged_file_commit(struct merged_file *file)
     struct record trailer = {0};
     struct merge_row facts = {.records = file->records = settle_records(file)};
     facts.damaged_files = file->run->damaged_files;
+    facts.job_had_ended = file->job_had_ended;
     ARRAY_OF(struct note_row) notes = {0};
     FOR_ROWS (note, file->run->notes.list)
         ARRAY_PUSH(notes, (struct note_row){*note});

@@ -14,6 +14,7 @@ struct merged_file {
     int descriptor;
     uint64_t end;
     uint64_t records; /* once it is committed */
+    bool job_had_ended; /* before any record was copied */
 };
 
 /* The whole team calls it, before analysis_run(). A failure in either ends hpcreport. */

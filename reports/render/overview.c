@@ -52,6 +52,16 @@ static void put_heading(FILE *stream, const struct table *summary)
         put_wrapped(stream, "", fact(summary, "switched_by").text, PAGE_WIDTH);
 }
 
+static void put_outcome(FILE *stream, const struct notes *outcome)
+{
+    for (size_t i = 0; i < outcome->list.count; i++) {
+        set_style(stream, i ? STYLE_PLAIN : STYLE_POOR);
+        put_wrapped(stream, i ? "  " : "", outcome->list.rows[i], PAGE_WIDTH);
+        set_style(stream, STYLE_PLAIN);
+    }
+    fputs(outcome->list.count ? "\n" : "", stream);
+}
+
 static void put_findings(FILE *stream, const struct table *findings)
 {
     for (size_t i = 0; i < SMALLER(findings->rows.count, OTHER_ROWS); i++) {
@@ -191,6 +201,7 @@ static void put_hotspots(FILE *stream, struct table *hotspots, size_t top)
 
 void render_overview(FILE *stream, struct overview tables, long top)
 {
+    put_outcome(stream, &tables.outcome->notes);
     put_heading(stream, tables.summary);
     if (tables.findings)
         put_findings(stream, tables.findings);

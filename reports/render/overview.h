@@ -7,7 +7,7 @@
 #include "reports/table.h"
 
 struct overview {
-    struct table *summary, *regions, *imbalance, *mpi;
+    struct table *outcome, *summary, *regions, *imbalance, *mpi;
     struct table *hotspots, *findings; /* may be NULL */
 };
 

@@ -18,7 +18,7 @@ static void add_top_down(struct fold *fold, struct profile *profile, const struc
         struct fold_row *row =
             row_below(fold, profile, node->parent == NO_NODE ? NULL : paths[node->parent], node);
         paths[node - stacks->nodes.rows] = row->key.text[TREE_PATH];
-        samples_add_weights(row, node->self, node->total);
+        samples_add_weights(row, profile, node->self, node->total);
     }
     free(paths);
 }
@@ -32,7 +32,7 @@ static void add_bottom_up(struct fold *fold, struct profile *profile, const stru
         for (const struct stack_node *node = leaf; node && (leaf->self.samples || leaf->self.ns);
              node = node->parent == NO_NODE ? NULL : &stacks->nodes.rows[node->parent]) {
             struct fold_row *row = row_below(fold, profile, path, node);
-            samples_add_weights(row, node == leaf ? leaf->self : (struct weight){0}, leaf->self);
+            samples_add_weights(row, profile, node == leaf ? leaf->self : (struct weight){0}, leaf->self);
             path = row->key.text[TREE_PATH];
         }
     }
@@ -60,6 +60,7 @@ static void finish(struct sheet *sheet)
         {"self_events", PLAIN, for_events},
         {"total_events", PLAIN, for_events},
         {"total_max_s", SECONDS, NOT_IN_TEXT},
+        {"children_s", SECONDS, NOT_IN_TEXT},
     };
     SHEET_BEGIN(sheet, columns);
     int measure = on_event ? TOTAL_EVENTS : TOTAL_NS;
@@ -72,7 +73,8 @@ static void finish(struct sheet *sheet)
                   value_if(!on_event, seconds_value(sum_of(row, TOTAL_NS))),
                   total_value(row, SAMPLES), total_value(row, SELF_EVENTS),
                   total_value(row, TOTAL_EVENTS),
-                  value_if(!on_event, seconds_value(max_of(row, TOTAL_NS))))
+                  value_if(!on_event, seconds_value(max_of(row, TOTAL_NS))),
+ value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))))
             ->depth = at->depth;
     }
     free(rows.rows);
@@ -81,7 +83,7 @@ static void finish(struct sheet *sheet)
 const struct view callgraph_view = {
     "callgraph",
     "sampled CPU time by call path",
-    TAKES_PER_THREAD | TAKES_CALLERS,
+    TAKES_PER_THREAD | TAKES_CALLERS | TAKES_CHILDREN,
     SECTION_BIT(SECTION_SAMPLES),
     SAMPLE_STATISTICS,
     add,

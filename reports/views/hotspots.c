@@ -29,8 +29,8 @@ static void add(struct fold *fold, struct profile *profile)
     FOR_ROWS (node, stacks->nodes) {
         struct fold_row *row = fold_row(fold, profile, node->thread, key_of(node, by_line));
         bool is_inner = recurs(stacks, node, by_line);
-        samples_add_weights(row, node->self, is_inner ? (struct weight){0} : node->total);
-        fold_add(row, MPI_NS, is_inner ? 0 : node->mpi_ns);
+        samples_add_weights(row, profile, node->self, is_inner ? (struct weight){0} : node->total);
+        fold_add(row, MPI_NS, is_inner || profile_is_child(profile) ? 0 : node->mpi_ns);
     }
     samples_add_method(fold, profile);
 }
@@ -55,6 +55,7 @@ static void finish(struct sheet *sheet)
         {"self_max_s", SECONDS, for_spread},
         {"slowest_rank", PLAIN, for_spread},
         {"mpi_s", SECONDS, NOT_IN_TEXT},
+        {"children_s", SECONDS, NOT_IN_TEXT},
     };
     SHEET_BEGIN(sheet, columns);
     FOR_FOLD (row, sheet->fold, 0) {
@@ -73,7 +74,8 @@ static void finish(struct sheet *sheet)
                   value_if(!on_event, seconds_value(sum_of(row, SELF_NS) / (double)able)),
                   value_if(!on_event, seconds_value((double)self->max)),
                   value_if(self->max, integer_value(self->max_rank)),
-                  value_if(!on_event, seconds_value(sum_of(row, MPI_NS))));
+                  value_if(!on_event, seconds_value(sum_of(row, MPI_NS))),
+ value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))));
     }
     sheet_sort(sheet);
 }
@@ -81,7 +83,7 @@ static void finish(struct sheet *sheet)
 const struct view hotspots_view = {
     "hotspots",
     "sampled CPU time by function or line",
-    TAKES_PER_THREAD | TAKES_BY_LINE,
+    TAKES_PER_THREAD | TAKES_BY_LINE | TAKES_CHILDREN,
     SECTION_BIT(SECTION_SAMPLES),
     STATISTICS,
     add,

@@ -8,18 +8,19 @@ enum { UNSAMPLED_NS = SELF_NS, DROPPED = TOTAL_NS };
 /* Below this a share of a tenth is uncertain by a third of itself. */
 enum { TRUSTWORTHY_SAMPLES = 100 };
 
-void samples_add_weights(struct fold_row *row, struct weight self, struct weight all)
+void samples_add_weights(struct fold_row *row, const struct profile *profile, struct weight self, struct weight all)
 {
     fold_add(row, SELF_NS, self.ns);
     fold_add(row, SAMPLES, self.samples);
     fold_add(row, SELF_EVENTS, self.events);
     fold_add(row, TOTAL_NS, all.ns);
     fold_add(row, TOTAL_EVENTS, all.events);
+    fold_add(row, CHILDREN_NS, profile_is_child(profile) ? all.ns : 0);
 }
 
 void samples_add_method(struct fold *fold, struct profile *profile)
 {
-    const struct process_row *process = profile->process;
+    const struct process_row *process = profile->rank_process;
     struct fold_row *row = fold_shared_row(
         fold,
         (struct key){KIND_SAMPLING, {intern_known(process->sample_event)}, {process->sampling}});
@@ -28,7 +29,7 @@ void samples_add_method(struct fold *fold, struct profile *profile)
         fold_add(row, SAMPLES, node->self.samples);
         fold_add(row, UNSAMPLED_NS, node->code->function == unsampled ? node->self.ns : 0);
     }
-    fold_add(row, DROPPED, process->samples_dropped);
+    fold_add(row, DROPPED, profile->process->samples_dropped);
 }
 
 bool samples_explain(struct sheet *sheet)
@@ -55,8 +56,8 @@ bool samples_explain(struct sheet *sheet)
                       samples);
         if (sum_of(row, UNSAMPLED_NS) > 1e6)
             notes_add(notes,
-                      "%.3f s of CPU time is unsampled: a thread blocked SIGURG, or the program "
-                      "closed the sampler's descriptor.",
+                      "%.3f s of CPU time is unsampled: its thread blocked SIGURG, or was not "
+                      "made by pthread_create and had yet to be found.",
                       sum_of(row, UNSAMPLED_NS) / 1e9);
         if (sum_of(row, DROPPED) > LARGER(samples / 20, 20))
             notes_add(notes, "%.0f samples landed in the profiler itself and were dropped.",

@@ -10,11 +10,15 @@ enum { PROGRAM_BITS = 64, PARTS_MAX = 12 };
 struct run;
 struct view;
 
+/* Of a rank that has not finished. */
+enum fate { FATE_ABORTED, FATE_KILLED, FATE_RUNNING, FATES };
+
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {
     uint64_t ranks, ranks_expected;
     bool complete, is_repeated;
     uint64_t ranks_of_program[PROGRAM_BITS];
+    const char *ranks_with_fate[FATES]; /* as in "Ranks 0-3"; NULL for none */
     struct run *run;
 };
 
@@ -44,6 +48,7 @@ enum view_option {
     SPLITS_FIRST_PART = 1 << 10, /* under --per-rank; other views then go without their parts */
     WHOLE_JOB_ONLY = 1 << 11,
     ALSO_BY_PROGRAM = 1 << 12, /* in a job of several executables, each adds rows of its own */
+    TAKES_CHILDREN = 1 << 13,  /* `add` is also called for each of the rank's other processes */
 };
 
 struct view_choice {
@@ -68,7 +73,7 @@ extern const struct view summary_view, ranks_view, regions_view, imbalance_view,
     status_view;
 
 /* Parts of other views and of the page. */
-extern const struct view rank_extremes_view, heat_view, topology_view;
+extern const struct view rank_extremes_view, heat_view, topology_view, outcome_view;
 
 /* It has no rows: its notes go with every other view. */
 extern const struct view notes_view;

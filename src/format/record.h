@@ -317,6 +317,7 @@ struct symbol_row {
 /* Likewise. */
 struct merge_row {
     uint64_t records, damaged_files;
+    uint64_t job_had_ended; /* so a process whose record does not end was killed */
 };
 
 enum section {

@@ -190,7 +190,7 @@ static const struct field symbol_fields[] = {
 #undef ROW
 
 #define ROW merge_row
-static const struct field merge_fields[] = {FIELD(records), FIELD(damaged_files)};
+static const struct field merge_fields[] = {FIELD(records), FIELD(damaged_files), FIELD(job_had_ended)};
 #undef ROW
 
 const struct schema schemas[SECTION_COUNT] = {

@@ -5,6 +5,7 @@
 
 #include "config.h"
 #include "src/common/installation.h"
+#include "src/common/search.h"
 #include "src/launcher/check.h"
 #include "src/launcher/combinations.h"
 #include "src/launcher/environment.h"
@@ -64,7 +65,7 @@ static __attribute__((noreturn)) void hand_over_command(const struct settings *s
 static bool names_program(const char *word)
 {
     char path[PATH_MAX];
-    return program_find(word, path) == 0;
+    return search_program(word, path) == 0;
 }
 
 int main(int argc, char **argv)
@@ -109,7 +110,7 @@ int main(int argc, char **argv)
         refuse_wrong_order(argv + 1, command);
 
     char path[PATH_MAX];
-    int cause = program_find(*command, path);
+    int cause = search_program(*command, path);
     if (cause)
         refuse_to_run(*command, cause);
     const char *unreachable = program_why_unreachable(path);

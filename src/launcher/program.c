@@ -1,6 +1,5 @@
 #include "src/launcher/program.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
@@ -8,28 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int why_not_runnable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
-        return errno;
-    return S_ISDIR(status.st_mode) ? EISDIR : 0;
-}
-
-int program_find(const char *name, char path[PATH_MAX])
-{
-    if (strchr(name, '/'))
-        return path_format(path, "%s", name) ? why_not_runnable(path) : errno;
-    const char *folders = getenv("PATH");
-    for (folders = folders ? folders : "/bin:/usr/bin"; *folders;) {
-        int length = (int)strcspn(folders, ":");
-        if (length && path_format(path, "%.*s/%s", length, folders, name) &&
-            !why_not_runnable(path))
-            return 0;
-        folders += length + (folders[length] == ':');
-    }
-    return *name && path_format(path, "./%s", name) ? why_not_runnable(path) : ENOENT;
-}
+#include "src/common/search.h"
 
 static const char *inspect_elf(int file)
 {
@@ -91,7 +69,7 @@ static char **find_launched(char **arguments)
 {
     char path[PATH_MAX];
     for (char **word = arguments + 1; *word; word++)
-        if (**word != '-' && program_find(*word, path) == 0)
+        if (**word != '-' && search_program(*word, path) == 0)
             return word;
     char **word = arguments + 1;
     while (*word && (**word == '-' || (word[-1][0] == '-' && !strchr(word[-1], '=') && word[1])))

@@ -4,10 +4,6 @@
 
 #include "src/common/files.h"
 
-/* Finds it as the shell would, and then in the current folder, as mpirun does. Returns 0, or the
- * errno that running it would give. */
-int program_find(const char *name, char path[PATH_MAX]);
-
 /* NULL, or why the runtime cannot be preloaded into it. */
 const char *program_why_unreachable(const char *path);
 

@@ -9,6 +9,7 @@ enum { PARENT_LETTER, SWITCH_LETTER, LETTERS };
 struct lineage lineage = {PARENT_SCRIPT, SWITCH_UNTOUCHED};
 
 static char *letters;
+static enum parents_switch told_switch = SWITCH_UNTOUCHED;
 
 void lineage_start(void)
 {
@@ -17,6 +18,7 @@ void lineage_start(void)
         return;
     letters = found;
     lineage = (struct lineage){letters[PARENT_LETTER], letters[SWITCH_LETTER]};
+    told_switch = lineage.parents_switch;
 }
 
 /* A program may have reused its first environment's memory, to change its title. */
@@ -33,5 +35,11 @@ void lineage_tell_parent(enum parent parent)
 
 void lineage_tell_switch(enum parents_switch state)
 {
+    POKE(told_switch, state);
     tell(SWITCH_LETTER, state);
+}
+
+enum parents_switch lineage_told_switch(void)
+{
+    return PEEK(told_switch);
 }

@@ -15,5 +15,6 @@ void lineage_start(void);
 
 void lineage_tell_parent(enum parent parent);
 void lineage_tell_switch(enum parents_switch state);
+enum parents_switch lineage_told_switch(void);
 
 #endif

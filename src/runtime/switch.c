@@ -85,6 +85,6 @@ struct switch_row switch_history(enum actor actor)
 uint64_t switch_process_flags(void)
 {
     return (PEEK(was_held) ? PROCESS_LEFT_OUT_TIME : 0) |
-           (PEEK(was_free) ? 0 : PROCESS_NEVER_RESUMED) |
+           (PEEK(was_held) && !PEEK(was_free) ? PROCESS_NEVER_RESUMED : 0) |
            (PEEK(holds) & ~HOLD_LIFECYCLE ? PROCESS_PAUSED_NOW : 0);
 }

@@ -13,7 +13,6 @@
 #include "src/runtime/go.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/process.h"
-#include "src/runtime/sampler/source.h"
 #include "src/runtime/thread.h"
 
 struct thread_start {
@@ -21,9 +20,8 @@ struct thread_start {
     union {
         void *(*posix)(void *);
         int (*iso)(void *);
-        void (*notify)(union sigval);
     } function;
-    union sigval argument;
+    void *argument;
     bool belongs_to_mpi;
 };
 
@@ -71,13 +69,13 @@ static struct thread_start begin(struct thread_start *packed)
 static void *run_posix(void *packed)
 {
     struct thread_start start = begin(packed);
-    return start.function.posix(start.argument.sival_ptr);
+    return start.function.posix(start.argument);
 }
 
 static int run_iso(void *packed)
 {
     struct thread_start start = begin(packed);
-    return start.function.iso(start.argument.sival_ptr);
+    return start.function.iso(start.argument);
 }
 
 /* False if the process is not being profiled. */
@@ -117,7 +115,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                             void *(*function)(void *), void *argument)
 {
     struct thread_start *packed =
-        prepare((struct thread_start){.function.posix = function, .argument.sival_ptr = argument});
+        prepare((struct thread_start){.function.posix = function, .argument = argument});
     __typeof__(&pthread_create) next = NEXT(pthread_create);
     return packed ? finish(packed, next(handle, attributes, run_posix, packed))
                   : next(handle, attributes, function, argument);
@@ -126,7 +124,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 EXPORTED int thrd_create(thrd_t *handle, thrd_start_t function, void *argument)
 {
     struct thread_start *packed =
-        prepare((struct thread_start){.function.iso = function, .argument.sival_ptr = argument});
+        prepare((struct thread_start){.function.iso = function, .argument = argument});
     __typeof__(&thrd_create) next = NEXT(thrd_create);
     return packed ? finish(packed, next(handle, run_iso, packed))
                   : next(handle, function, argument);
@@ -138,43 +136,10 @@ static void watch_for_strangers(void)
         keeper_start();
 }
 
-/* The C library, and not the program, has blocked all signals on a timer's thread. */
-static void run_notified(union sigval packed)
-{
-    const struct thread_start *start = packed.sival_ptr;
-    thread_attach_masked(0);
-    kernel_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
-    start->function.notify(start->argument);
-}
-
-/* A thread may still be on its way when its timer is deleted, so these are kept, and shared. */
-static struct thread_start *lasting_start(const struct sigevent *event)
-{
-    enum { DISTINCT_MAX = 4096 };
-    static struct index *starts = &index_empty;
-    struct thread_start start = {.function.notify = event->sigev_notify_function,
-                                 .argument = event->sigev_value};
-    uintptr_t words[] = {(uintptr_t)start.function.notify, (uintptr_t)start.argument.sival_ptr};
-    uint64_t key = hash_bytes(HASH_SEED, words, sizeof words) | 1;
-    lock_take(&lock);
-    struct thread_start *kept = index_find(starts, key);
-    if (!kept && starts->count < DISTINCT_MAX &&
-        (kept = index_add_new(&starts, &arena, key, sizeof *kept)))
-        *kept = start;
-    lock_release(&lock);
-    return kept;
-}
-
 EXPORTED int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
-    struct sigevent redirected;
-    if (event && event->sigev_notify == SIGEV_THREAD && expect_thread()) {
-        keeper_start();
-        redirected = *event;
-        redirected.sigev_notify_function = run_notified;
-        redirected.sigev_value.sival_ptr = lasting_start(event);
-        event = redirected.sigev_value.sival_ptr ? &redirected : event;
-    }
+    if (event && event->sigev_notify == SIGEV_THREAD)
+        watch_for_strangers();
     return NEXT_ANYWHERE(timer_create)(clock, event, timer);
 }
 

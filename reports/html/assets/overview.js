@@ -28,6 +28,11 @@ function findingList(findings) {
     element("p", {}, row.text)))), noteList(findings.notes)];
 }
 
+function outcomeBanner(sentences) {
+  const [verdict, ...places] = sentences;
+  return verdict ? element("div", {id: "outcome"}, element("strong", {}, verdict), noteList(places)) : null;
+}
+
 function headlineFigures(summary) {
   const tiles = [
     ["elapsed_max_s", "seconds", "elapsed"],

@@ -135,6 +135,7 @@ function reportPage(data, view) {
     sections: [
       section("summary", "Summary", isKept ? null :
         `The page keeps only the least and most busy ranks; hpcreport html --ranks ${view.rank} makes one for this rank.`,
+        outcomeBanner(view.table("outcome").notes),
         headlineFigures(summary.rows[0]),
         columns(figure(view.rank === null ? "What to fix" : "What to fix, in the whole job", findingList(view.table("findings"))),
           figure("Efficiency", efficiencyTree(summary.rows[0]))),

@@ -18,7 +18,8 @@ static double useful_in_region(const struct table *imbalance, const struct row *
 
 static double useful_in_function(const struct table *hotspots, const struct row *row)
 {
-    return table_number(hotspots, row, "total_s") - table_number(hotspots, row, "mpi_s");
+    return table_number(hotspots, row, "total_s") - table_number(hotspots, row, "mpi_s") -
+ table_number(hotspots, row, "children_s");
 }
 
 static struct map means_of(const struct table *table, const char *name_column, measure *useful,

@@ -84,6 +84,6 @@ EXPORTED int sigpending(sigset_t *set)
 {
     int result = NEXT(sigpending)(set);
     if (result == 0 && sigismember(set, SAMPLE_SIGNAL) && sampler_take_back_signal(thread_current))
-        result = NEXT(sigpending)(set);
+        sigdelset(set, SAMPLE_SIGNAL);
     return result;
 }

@@ -1,0 +1,142 @@
+#include "reports/fold/books.h"
+
+#include "reports/base/map.h"
+#include "reports/render/terminal.h"
+
+/* Less than the floor may be no more than the edges of a few sampling periods. */
+enum { UNEXPLAINED_PERCENT = 5, UNEXPLAINED_FLOOR_NS = 30000000 };
+
+struct account {
+    uint64_t charged_ns;
+    uint64_t in_recorded_ns, in_unrecorded_ns; /* unexplained, by the kind of process */
+};
+
+/* The kernel's totals for a process run on across an exec, so its latest record has them all. */
+struct process {
+    struct process_key {
+        const char *host;
+        uint64_t pid;
+    } key;
+    const struct entry *latest;
+    uint64_t recorded_children_ns;
+};
+
+static void list_processes(struct map *processes, const struct entry *first, const struct entry *end)
+{
+    for (const struct entry *entry = first; entry < end; entry++) {
+        struct process *process =
+            map_obtain(processes, &(struct process_key){entry->host, entry->pid});
+        if (!process->latest || entry->written_ns > process->latest->written_ns)
+            process->latest = entry;
+    }
+}
+
+/* What a process has waited for, less what its children's own records say that they used. */
+static uint64_t unrecorded_children_ns(const struct entry *first, const struct entry *end)
+{
+    if (end - first == 1)
+        return first->children_cpu_ns;
+    struct map processes = MAP_OF(struct process);
+    list_processes(&processes, first, end);
+    FOR_ROWS (item, processes.items) {
+        const struct entry *child = ((const struct process *)*item)->latest;
+        struct process *parent =
+            map_find(&processes, &(struct process_key){child->host, child->parent_pid});
+        if (parent)
+            parent->recorded_children_ns += child->cpu_ns + child->children_cpu_ns;
+    }
+    uint64_t ns = 0;
+    FOR_ROWS (item, processes.items) {
+        const struct process *process = *item;
+        ns += difference(process->latest->children_cpu_ns, process->recorded_children_ns);
+    }
+    map_clear(&processes);
+    return ns;
+}
+
+static struct account account_of_rank(const struct entry *first, const struct entry *end)
+{
+    struct account account = {.in_unrecorded_ns = unrecorded_children_ns(first, end)};
+    account.charged_ns = account.in_unrecorded_ns;
+    for (const struct entry *entry = first; entry < end; entry++) {
+        account.charged_ns += entry->collected_cpu_ns;
+        account.in_recorded_ns += entry->unexplained_cpu_ns;
+    }
+    return account;
+}
+
+static bool is_short(struct account account)
+{
+    uint64_t unexplained_ns = account.in_recorded_ns + account.in_unrecorded_ns;
+    return unexplained_ns > UNEXPLAINED_FLOOR_NS &&
+           unexplained_ns > account.charged_ns / 100 * UNEXPLAINED_PERCENT;
+}
+
+static void note_shortfall(struct notes *notes, const struct rank_set *ranks, struct account sum)
+{
+    double unexplained_ns = (double)sum.in_recorded_ns + (double)sum.in_unrecorded_ns;
+    notes_add(notes,
+              "%s: %s of the %s of CPU time that the kernel charged (%.0f%%) is unexplained, and in no "
+              "hotspot. Most of it was %s.",
+              rank_set_subject(ranks), format_duration(unexplained_ns / 1e9),
+              format_duration((double)sum.charged_ns / 1e9),
+              100 * unexplained_ns / (double)sum.charged_ns,
+              sum.in_unrecorded_ns > sum.in_recorded_ns
+                  ? "in child processes that left no record: each under 5 ms, killed, static, "
+                    "without hpcprof's environment, past --data-limit, or in a run of their own"
+                  : "on threads that came and went unseen, or that kept the sampler's signal away");
+}
+
+/* The launched process's last image has a record if it could be profiled. */
+static bool went_on_unprofiled(const struct entry *first, const struct entry *end)
+{
+    const struct entry *last = NULL;
+    for (const struct entry *entry = first; entry < end; entry++)
+        if (entry->flags & PROCESS_LAUNCHED && (!last || entry->written_ns > last->written_ns))
+            last = entry;
+    return last && last->ended == ENDED_EXEC;
+}
+
+void books_add_notes(const struct selection *selection, struct notes *notes)
+{
+    const entries *all = &selection->run->entries;
+    struct rank_set short_ranks = {0}, unprofiled = {0};
+    struct account sum = {0};
+    uint64_t flags = 0;
+    for (size_t first = 0, end; first < all->count; first = end) {
+        uint64_t rank = all->rows[first].rank, rank_flags = 0;
+        bool is_chosen = false;
+        for (end = first; end < all->count && all->rows[end].rank == rank; end++) {
+            is_chosen |= selection->chosen[end];
+            rank_flags |= all->rows[end].flags;
+        }
+        if (!is_chosen)
+            continue;
+        flags |= rank_flags;
+        if (went_on_unprofiled(all->rows + first, all->rows + end))
+            rank_set_add(&unprofiled, rank, rank);
+        struct account account = account_of_rank(all->rows + first, all->rows + end);
+        if (!is_short(account))
+            continue;
+        rank_set_add(&short_ranks, rank, rank);
+        sum.charged_ns += account.charged_ns;
+        sum.in_recorded_ns += account.in_recorded_ns;
+        sum.in_unrecorded_ns += account.in_unrecorded_ns;
+    }
+    if (flags & PROCESS_MPI_BYPASSED)
+        notes_add(notes, "Samples fell inside the MPI library where no call was counted: the program "
+                         "reaches MPI past hpcprof's wrappers, as through dlsym on the library's "
+                         "handle. MPI time and the efficiencies were not measured.");
+    if (short_ranks.ranges.count)
+        note_shortfall(notes, &short_ranks, sum);
+    if (unprofiled.ranges.count)
+        notes_add(notes,
+                  "%s went on to execute a program that left no record: it is static, was not given "
+                  "hpcprof's environment, or was killed at once.",
+                  rank_set_subject(&unprofiled));
+    if (flags & PROCESS_CHILDREN_REFUSED)
+        notes_add(notes, "To fit --data-limit, some child processes or steps of a script left no "
+                         "record.");
+    free(short_ranks.ranges.rows);
+    free(unprofiled.ranges.rows);
+}

@@ -1,0 +1,38 @@
+/* How a job that did not finish has ended, and where its ranks were. It has only notes, which go
+ * before all else in the summary. */
+#include "reports/views/positions.h"
+
+/* Any more are left to the status view. */
+enum { PLACES_SHOWN = 6 };
+
+static const char *verdict(const char *const ranks[FATES])
+{
+    if (ranks[FATE_ABORTED])
+        return "The job was aborted, so the figures cover only what it had done.";
+    if (ranks[FATE_KILLED])
+        return "The job was killed, so the figures cover only what it had recorded.";
+    return ranks[FATE_RUNNING] ? "The job is still running, as far as its files can tell." : NULL;
+}
+
+static void finish(struct sheet *sheet)
+{
+    static const char *const fates[FATES] = {
+        [FATE_ABORTED] = "aborted", [FATE_KILLED] = "killed", [FATE_RUNNING] = "running"};
+    const char *const *ranks = sheet->coverage->ranks_with_fate, *text = verdict(ranks);
+    struct notes *notes = &sheet->table->notes;
+    if (!text)
+        return;
+    for (int fate = 0; fate < FATES; fate++)
+        if (ranks[fate])
+            text = intern_format("%s %s: %s.", text, ranks[fate], fates[fate]);
+    notes_push(notes, text);
+    positions_add_notes(sheet);
+    if (notes->list.count > 1 + PLACES_SHOWN) {
+        notes->list.count = PLACES_SHOWN;
+        notes_add(notes, "hpcreport status says where the other ranks were.");
+    }
+}
+
+const struct view outcome_view = {
+    "outcome", NULL, 0, SECTION_BIT(SECTION_POSITIONS), 0, positions_add, finish,
+};
