@@ -28,11 +28,17 @@ static bool is_group(const char *name)
     return starts_with(name, RUN_GROUP_PREFIX) || starts_with(name, RUN_HOSTS_PREFIX);
 }
 
-static void add_files(const char *folder, paths *files, paths *groups)
+static bool is_ledger(const char *name)
+{
+    return starts_with(name, "rank-") &&
+           (ends_with(name, RUN_LEDGER_SUFFIX) || ends_with(name, RUN_REFUSED_SUFFIX));
+}
+
+static void add_files(const char *folder, bool (*is_wanted)(const char *), paths *files, paths *groups)
 {
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (is_result_file(entry->d_name))
+        if (is_wanted(entry->d_name))
             ARRAY_PUSH(*files, join(folder, entry->d_name));
         else if (groups && is_group(entry->d_name))
             ARRAY_PUSH(*groups, join(folder, entry->d_name));
@@ -45,14 +51,24 @@ static int by_version(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void folders_find_files(const char *run_path, paths *files)
+static void find_in_run(const char *run_path, bool (*is_wanted)(const char *), paths *files)
 {
     paths groups = {0};
-    add_files(run_path, files, &groups);
+    add_files(run_path, is_wanted, files, &groups);
     for (size_t i = 0; i < groups.count; i++)
-        add_files(groups.rows[i], files, NULL);
+        add_files(groups.rows[i], is_wanted, files, NULL);
     free(groups.rows);
+}
+
+void folders_find_files(const char *run_path, paths *files)
+{
+    find_in_run(run_path, is_result_file, files);
     ARRAY_SORT(*files, by_version);
+}
+
+void folders_find_ledgers(const char *run_path, paths *files)
+{
+    find_in_run(run_path, is_ledger, files);
 }
 
 static bool add_if_marked(const char *path, run_folders *runs)

@@ -20,4 +20,7 @@ bool folders_find_runs(const char *path, run_folders *runs);
 /* Adds the run's result files, in order of rank. */
 void folders_find_files(const char *run_path, paths *files);
 
+/* Adds the files by which a rank's processes have shared --data-limit. */
+void folders_find_ledgers(const char *run_path, paths *files);
+
 #endif

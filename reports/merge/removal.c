@@ -72,6 +72,12 @@ void remove_rank_files(const struct merged_file *merged)
     }
     FOR_ROWS (path, run->copied_before)
         map_obtain(&files, path);
+    paths ledgers = {0};
+    if (run->folder)
+        folders_find_ledgers(run->folder, &ledgers);
+    FOR_ROWS (path, ledgers)
+        map_obtain(&files, path);
+    free(ledgers.rows);
     if (!is_sound(merged->path, merged->records))
         fail(STATUS_UNREADABLE, "%s does not read back whole, so the rank files were kept",
              merged->path);

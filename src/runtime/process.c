@@ -69,7 +69,7 @@ static bool starts_as_minor(void)
     if (facts.flags & (PROCESS_LAUNCHED | PROCESS_SPAWNED) || settings.events ||
         keeper_has_timers())
         return false;
-    return (lineage.parent == PARENT_PROGRAM || host_is_system_tool()) && !links_mpi();
+    return lineage.parent == PARENT_PROGRAM || host_is_system_tool();
 }
 
 static void describe_start(void)

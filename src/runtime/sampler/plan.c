@@ -25,6 +25,7 @@ enum {
 struct sampling_plan plan;
 
 static uint64_t shortest_ns;
+static bool is_untried;
 
 uint64_t plan_period_ns(void)
 {
@@ -35,12 +36,6 @@ uint64_t plan_period_ns(void)
     uint64_t period =
         LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
     return plan.fixed_ns ? plan.fixed_ns : period;
-}
-
-void plan_restart(void)
-{
-    POKE(plan.sampled_ns,
-         process_is_minor() ? FAST_START_NS + (uint64_t)WIDENING * MINOR_FIRST_PERIOD_NS : 0);
 }
 
 bool plan_adapts(void)
@@ -84,12 +79,21 @@ static bool can_open(struct perf_event wanted, bool is_clock)
     return descriptor >= 0 && file_close(descriptor);
 }
 
-/* Valgrind is too slow for short periods. A minor process does not try first: it starts on the
- * timer anyway, and stays there if it must. */
-static bool has_perf_clock(void)
+/* Valgrind is too slow for short periods. A minor process does not try yet: it starts on the timer
+ * anyway, and stays there if it must. */
+static enum sampling method_for_cpu_time(void)
 {
-    return !checkers.valgrind &&
-           ((process_is_minor() && plan.has_timer) || can_open(perf_task_clock, true));
+    is_untried = process_is_minor() && plan.has_timer;
+    bool has_perf = !checkers.valgrind && (is_untried || can_open(perf_task_clock, true));
+    return has_perf ? SAMPLING_CLOCK : plan.has_timer ? SAMPLING_TIMER : SAMPLING_OFF;
+}
+
+void plan_restart(void)
+{
+    if (is_untried && !process_is_minor())
+        POKE(plan.method, method_for_cpu_time());
+    POKE(plan.sampled_ns,
+         process_is_minor() ? FAST_START_NS + (uint64_t)WIDENING * MINOR_FIRST_PERIOD_NS : 0);
 }
 
 static void tell(const char *text)
@@ -119,9 +123,7 @@ static void choose_method(void)
         note_add("%s", text);
     settings.sample_on.period = 0;
     plan.event = perf_task_clock;
-    plan.method = has_perf_clock() ? SAMPLING_CLOCK
-                  : plan.has_timer ? SAMPLING_TIMER
-                                   : SAMPLING_OFF;
+    plan.method = method_for_cpu_time();
 }
 
 void plan_choose(void)

@@ -1,0 +1,166 @@
+"""Work that other threads and processes do is in the report, or else is said to be missing."""
+
+import sys
+
+import pytest
+
+from harness import close_to
+from toolchain import CONFIG
+
+WORK_S = 0.4
+
+
+@pytest.fixture
+def family(build):
+    return build("family.c", compiler=CONFIG["cc"])
+
+
+@pytest.fixture
+def mpi_family(build):
+    return build("family.c", "-DWITH_MPI", name="mpi_family")
+
+
+def work_elsewhere(job, *options):
+    return sum(row["total_s"] for row in job.view("hotspots", *options).where(function="elsewhere"))
+
+
+@pytest.mark.parametrize("scenario", [
+    "forked", "forked_then_executed", "through_a_shell", "posix_spawned", "terminated",
+    "before_exec", "daemonised", "quick_end", "raw_end", "iso_thread"])
+def test_work_is_found_wherever_it_is_done(job, family, scenario):
+    job.profile(family, scenario, family)
+    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+    assert any(row["path"].endswith(";elsewhere") for row in job.view("callgraph").rows)
+    summary = job.view("summary")
+    assert summary.one()["complete"] and summary.one()["ranks"] == 1
+    assert not summary.says("unexplained")
+
+
+def test_threads_shorter_than_a_sampling_period(job, family):
+    job.profile(family, "short_threads")
+    assert work_elsewhere(job) == close_to(WORK_S, 0.3)
+
+
+@pytest.mark.parametrize("scenario", ["timer_thread", "aio_thread", "cloned_thread"])
+def test_threads_that_we_did_not_see_start(job, family, scenario):
+    if "by perf events" not in job.profile("--check").out:
+        pytest.skip("perf events are denied here")
+    job.profile(family, scenario)
+    hotspots = job.view("hotspots", "--per-thread")
+    others = {row["function"]: row["self_s"] for row in hotspots.where(thread_name="(other threads)")}
+    assert others["elsewhere"] > 0.7 * WORK_S
+    assert sum(others.values()) == close_to(WORK_S, 0.15)
+
+
+@pytest.mark.parametrize("scenario", ["forked", "through_a_shell", "mpi_spawned",
+                                      "mpi_spawned_several"])
+def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi_family, scenario):
+    job.profile(mpi_family, scenario, family, ranks=2)
+    assert len(job.runs()) == 1
+    assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.12)
+    assert work_elsewhere(job, "--ranks", 0) == 0
+    row = job.view("hotspots").one(function="elsewhere")
+    assert row["children_s"] == row["total_s"]
+    summary = job.summary()
+    assert (summary["ranks"], summary["ranks_expected"], summary["complete"]) == (2, 2, True)
+    assert job.view("mpi").one(function="MPI_Init")["calls"] == 2
+    assert not [row for row in job.view("findings").rows if "elsewhere" in row["text"]]
+    job.report("merge", job.results, "--remove-rank-files")
+    assert not list(job.only_run().glob("rank-*"))
+    assert work_elsewhere(job) == row["total_s"]
+
+
+def test_a_forked_child_stays_in_its_parents_region(job, family):
+    job.profile(family, "forked")
+    assert work_elsewhere(job, "--region", "forking") == close_to(WORK_S, 0.12)
+    assert job.view("regions").one(region="forking")["calls"] == 1
+
+
+def test_children_follow_their_parents_pause(job, family):
+    job.profile(family, "paused_parent", family)
+    assert work_elsewhere(job) == 0 and not job.view("summary").says("unexplained")
+    job.profile("--start-paused", family, "resumed_parent", family)
+    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+
+
+POOL = """
+import multiprocessing, sys, time
+def work(_):
+    end = time.process_time() + 0.1
+    while time.process_time() < end:
+        sum(range(20000))
+if __name__ == "__main__":
+    with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+        pool.map(work, range(8))
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_pythons_worker_pools(job, method):
+    (job.folder / "pool.py").write_text(POOL)
+    job.profile(sys.executable, "pool.py", method)
+    rows = job.view("callgraph").rows
+    assert 0.7 < sum(row["children_s"] for row in rows if ";" not in row["path"]) < 1.3
+    assert job.summary()["complete"]
+
+
+def test_a_driver_with_threads_around_an_mpi_program(job, mpi_family):
+    driver = ("import subprocess, sys, threading, time; threading.Thread().start(); "
+              "time.sleep(0.7); subprocess.run(sys.argv[1:], close_fds=False, check=True)")
+    job.profile(sys.executable, "-c", driver, mpi_family, "work", ranks=2)
+    assert len(job.runs()) == 1 and job.summary()["complete"]
+    assert job.view("ranks").column("rank", "program") == {0: "mpi_family", 1: "mpi_family"}
+
+
+def files_of(job):
+    return [path for path in job.only_run().rglob("*") if path.is_file()]
+
+
+def test_trivial_children_leave_no_files_but_are_said_to_be_missing(job, family):
+    job.profile(family, "trivial_children")
+    assert len(files_of(job)) <= 5
+    assert job.view("summary").says("in child processes that left no record")
+
+
+def test_a_scripts_steps_share_the_data_limit(job, family):
+    steps = "for i in $(seq 60); do awk 'BEGIN { for (i = 0; i < 4e5; i++) s += i }'; done"
+    job.profile("--data-limit", 0.05, "sh", "-c", f"{steps}; {family} work; true")
+    assert len(files_of(job)) <= 8 and sum(path.stat().st_size for path in files_of(job)) <= 50000
+    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+    assert job.view("summary").says("To fit --data-limit, some child processes")
+
+
+@pytest.mark.parametrize("scenario, where", [("without_environment", "in child processes"),
+                                             ("hidden_from_samples", "on threads")])
+def test_the_books_show_what_was_missed(job, family, scenario, where):
+    job.profile(family, scenario, family)
+    (note,) = [note for note in job.view("summary").notes if "unexplained" in note]
+    percent = int(note.split("(")[1].split("%")[0])
+    assert where in note and percent == pytest.approx(100 * WORK_S / (WORK_S + 0.05), abs=8)
+
+
+def test_a_program_that_goes_on_unprofiled(job, family):
+    job.profile(family, "exec_without_environment", family)
+    assert job.view("summary").says("went on to execute a program that left no record")
+
+
+@pytest.mark.parametrize("arguments", [(), ("partly",)], ids=str)
+def test_mpi_calls_that_pass_no_wrapper(job, build, arguments):
+    job.profile(build("unseen_mpi.c"), *arguments, ranks=1)
+    summary = job.view("summary")
+    assert summary.says("inside the MPI library where no call was counted")
+    assert summary.one()["parallel_efficiency"] is None
+
+
+@pytest.mark.parametrize("size", [1 << 16, 1 << 20, 1 << 25])
+def test_kernel_time_belongs_to_the_mpi_call_that_spent_it(job, build, size):
+    ran = job.profile(build("in_kernel.c"), size, ranks=1)
+    top = job.view("hotspots").rows[0]
+    assert top["function"] == "MPI_File_write_at"
+    assert top["self_s"] == close_to(ran.truth("writing"), 0.25)
+    assert job.view("callgraph").one(path="main;MPI_File_write_at")["self_s"] == top["self_s"]
+
+
+def test_a_singletons_daemon_is_not_the_programs_work(job, mpi_family):
+    job.profile(mpi_family, "nothing")
+    assert not job.view("summary").says("Other processes")
