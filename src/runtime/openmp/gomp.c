@@ -135,14 +135,14 @@ static bool set_working(bool working)
     return !PEEK(openmp_has_ompt) && openmp_set_working(thread_current, working);
 }
 
-/* Some return nothing, some a flag and one a pointer; a whole register carries any of them. */
+/* They take and return nothing, a flag or a pointer; a whole register carries any of them. */
 #define WAIT(name)                                                               \
-    EXPORTED uintptr_t name(void);                                               \
-    uintptr_t name(void)                                                         \
+    EXPORTED uintptr_t name(uintptr_t argument);                                 \
+    uintptr_t name(uintptr_t argument)                                           \
     {                                                                            \
         __typeof__(&(name)) next = GOMP_NEXT(name, __builtin_return_address(0)); \
         bool was_working = set_working(false);                                   \
-        uintptr_t result = next();                                               \
+        uintptr_t result = next(argument);                                       \
         set_working(was_working);                                                \
         return result;                                                           \
     }
@@ -155,7 +155,10 @@ WAIT(GOMP_loop_end_cancel)
 WAIT(GOMP_sections_end)
 WAIT(GOMP_sections_end_cancel)
 WAIT(GOMP_single_copy_start)
+WAIT(GOMP_single_copy_end)
 WAIT(GOMP_taskwait)
+WAIT(GOMP_taskwait_depend)
+WAIT(GOMP_workshare_task_reduction_unregister)
 WAIT(GOMP_taskgroup_end)
 
 /* Tasks run inside those waits, and are work. libgomp copies and rewrites their data, so only the
@@ -206,16 +209,34 @@ static outlined *stand_in_for(outlined *function)
     return function;
 }
 
+/* As in GCC's gomp-constants.h. */
+enum { TASK_HAS_DEPENDENCES = 1 << 3, TASKLOOP_HAS_NO_GROUP = 1 << 11 };
+
+/* A task that may not be deferred waits for those that it depends on. */
+static bool task_waits(long if_clause, long flags)
+{
+    return !(uint8_t)if_clause && flags & TASK_HAS_DEPENDENCES;
+}
+
+static bool taskloop_waits(long flags, long unused)
+{
+    return !(flags & TASKLOOP_HAS_NO_GROUP);
+}
+
 /* Versions of GCC differ in how many arguments follow; all are passed on as they came. */
-#define TASK(name)                                                                                 \
+#define TASK(name, call_waits)                                                                     \
     EXPORTED void name(outlined *function, long a, long b, long c, long d, long e, long f, long g, \
                        long h, long i, long j);                                                    \
     void name(outlined *function, long a, long b, long c, long d, long e, long f, long g, long h,  \
               long i, long j)                                                                      \
     {                                                                                              \
-        GOMP_NEXT(name, function)(stand_in_for(function), a, b, c, d, e, f, g, h, i, j);           \
+        outlined *stand_in = stand_in_for(function);                                               \
+        bool was_working = stand_in != function && call_waits(e, f) && set_working(false);         \
+        GOMP_NEXT(name, function)(stand_in, a, b, c, d, e, f, g, h, i, j);                         \
+        if (was_working)                                                                           \
+            set_working(true);                                                                     \
     }
 
-TASK(GOMP_task)
-TASK(GOMP_taskloop)
-TASK(GOMP_taskloop_ull)
+TASK(GOMP_task, task_waits)
+TASK(GOMP_taskloop, taskloop_waits)
+TASK(GOMP_taskloop_ull, taskloop_waits)

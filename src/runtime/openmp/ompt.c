@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "src/runtime/openmp/gomp.h"
+#include "src/runtime/openmp/turns.h"
 #include "src/runtime/process.h"
 #include "src/runtime/thread.h"
 #include "src/runtime/threading/waits.h"
@@ -31,12 +33,22 @@ enum {
     ON_NEST_LOCK = 28,
 };
 enum { SCOPE_BEGIN = 1 };
-enum { MUTEX_LOCK = 1, MUTEX_NEST_LOCK = 3, MUTEX_CRITICAL = 5 };
+enum { MUTEX_LOCK = 1, MUTEX_NEST_LOCK = 3, MUTEX_CRITICAL = 5, MUTEX_ATOMIC, MUTEX_ORDERED };
 
-/* In a task's data. */
-enum { TASK_WAITS = 1, TASK_IS_MEASURED_MEMBER = 2 };
+enum { TASK_YIELDS = 2, TASK_SWITCHES = 7 };
 
-static __thread struct team started __attribute__((tls_model("initial-exec")));
+/* An explicit task's data is the address of that of the task it interrupted, with this bit. An
+ * implicit task's must stay 0: libomp reuses it in a wait for dependences, and aborts otherwise. */
+enum { INTERRUPTED_WORK = 1 };
+
+static __thread struct {
+    struct team started;
+    unsigned unmeasured_depth; /* of the constructs that it is in, within the measured one */
+    bool awaits_turn;
+} self __attribute__((tls_model("initial-exec")));
+
+/* Where it is part of the executable, the wrappers of turns.c never see its locks. */
+static bool runtime_is_static;
 
 static void on_parallel_begin(ompt_data *task, const void *frame, ompt_data *parallel,
                               unsigned size, int flags, const void *code)
@@ -46,26 +58,29 @@ static void on_parallel_begin(ompt_data *task, const void *frame, ompt_data *par
         thread ? openmp_fork(thread, (uintptr_t)code, ADDRESS_RETURN) : (struct team){0};
     parallel->pointer = team.construct;
     if (team.construct)
-        started = team;
+        self.started = team;
 }
 
 static void on_parallel_end(ompt_data *parallel, ompt_data *task, int flags, const void *code)
 {
-    if (parallel->pointer && parallel->pointer == started.construct && thread_if_attached())
-        openmp_join(thread_current, &started);
+    if (parallel->pointer && parallel->pointer == self.started.construct && thread_if_attached())
+        openmp_join(thread_current, &self.started);
 }
 
 static void on_implicit_task(int endpoint, ompt_data *parallel, ompt_data *task, unsigned size,
                              unsigned member, int flags)
 {
     struct thread *thread = thread_if_attached();
-    if (!thread || !task)
+    if (!thread)
         return;
-    if (endpoint == SCOPE_BEGIN) {
-        task->value = parallel && parallel->pointer ? TASK_IS_MEASURED_MEMBER : 0;
-        if (task->value)
-            openmp_member_begins(thread, parallel->pointer, member == 0 ? size : 0);
-    } else if (task->value & TASK_IS_MEASURED_MEMBER) {
+    if (endpoint == SCOPE_BEGIN && parallel && parallel->pointer) {
+        self.unmeasured_depth = 0;
+        openmp_member_begins(thread, parallel->pointer, member == 0 ? size : 0);
+    } else if (endpoint == SCOPE_BEGIN) {
+        self.unmeasured_depth++;
+    } else if (self.unmeasured_depth) {
+        self.unmeasured_depth--;
+    } else {
         openmp_set_working(thread, false);
     }
 }
@@ -74,32 +89,51 @@ static void on_implicit_task(int endpoint, ompt_data *parallel, ompt_data *task,
 static void on_wait(int kind, int endpoint, ompt_data *parallel, ompt_data *task, const void *code)
 {
     bool waits = endpoint == SCOPE_BEGIN;
-    if (!task)
-        return;
-    task->value = (task->value & ~(uint64_t)TASK_WAITS) | (waits ? TASK_WAITS : 0);
-    if (waits || parallel || !(task->value & TASK_IS_MEASURED_MEMBER))
+    if (waits || parallel || self.unmeasured_depth)
         openmp_set_working(thread_current, !waits);
 }
 
+/* An untied task also switches back, before it has ended. */
 static void on_task_schedule(ompt_data *prior, int status, ompt_data *next)
 {
-    if (next)
-        openmp_set_working(thread_current, !(next->value & TASK_WAITS));
+    if (!prior || !next)
+        return;
+    if ((prior->value & ~(uint64_t)INTERRUPTED_WORK) == (uintptr_t)next)
+        openmp_set_working(thread_current, prior->value & INTERRUPTED_WORK);
+    else if (status == TASK_SWITCHES || status == TASK_YIELDS)
+        next->value =
+            (uintptr_t)prior | (openmp_set_working(thread_current, true) ? INTERRUPTED_WORK : 0);
+}
+
+static bool is_row_of_locks(int kind)
+{
+    return UNLIKELY(settings.collect >= COLLECT_THREADING) &&
+           (kind == MUTEX_CRITICAL ||
+            (runtime_is_static && (kind == MUTEX_LOCK || kind == MUTEX_NEST_LOCK)));
 }
 
 static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t object,
                              const void *code)
 {
-    if (kind == MUTEX_LOCK || kind == MUTEX_NEST_LOCK || kind == MUTEX_CRITICAL)
+    if (is_row_of_locks(kind))
         wait_begin(kind == MUTEX_CRITICAL ? WAIT_omp_critical
                    : kind == MUTEX_LOCK   ? WAIT_omp_set_lock
                                           : WAIT_omp_set_nest_lock,
                    (const void *)object, (uintptr_t)code, 0);
+    if (kind == MUTEX_CRITICAL || kind == MUTEX_ATOMIC)
+        self.awaits_turn = section_awaited(thread_current, object);
+    else if (kind == MUTEX_ORDERED)
+        self.awaits_turn = openmp_turn_awaited(thread_current);
 }
 
 static void on_mutex_acquired(int kind, uint64_t object, const void *code)
 {
-    if (kind == MUTEX_LOCK || kind == MUTEX_NEST_LOCK || kind == MUTEX_CRITICAL)
+    if (self.awaits_turn && kind == MUTEX_ORDERED)
+        openmp_turn_taken(thread_current);
+    else if (self.awaits_turn)
+        section_entered(thread_current, object);
+    self.awaits_turn = false;
+    if (is_row_of_locks(kind))
         wait_end();
 }
 
@@ -120,11 +154,12 @@ static int initialize(ompt_lookup *lookup, int device, ompt_data *tool)
     set(ON_IMPLICIT_TASK, on_implicit_task);
     set(ON_SYNC_REGION_WAIT, on_wait);
     set(ON_TASK_SCHEDULE, on_task_schedule);
-    if (settings.collect >= COLLECT_THREADING) {
-        set(ON_MUTEX_ACQUIRE, on_mutex_acquire);
-        set(ON_MUTEX_ACQUIRED, on_mutex_acquired);
+    set(ON_MUTEX_ACQUIRE, on_mutex_acquire);
+    set(ON_MUTEX_ACQUIRED, on_mutex_acquired);
+    const struct module *runtime = module_at((uintptr_t)lookup);
+    runtime_is_static = runtime && runtime->is_executable;
+    if (is_row_of_locks(MUTEX_NEST_LOCK))
         set(ON_NEST_LOCK, on_nest_lock);
-    }
     POKE(openmp_has_ompt, true);
     return 1;
 }
@@ -144,3 +179,17 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
     struct ompt_tool *other = next ? next(version, runtime) : NULL;
     return other || getenv("OMP_TOOL_LIBRARIES") || !thread_attach() ? other : &ours;
 }
+
+/* libomp reports no wait for a task's dependences, so we stand in front of those calls. */
+#define DEPENDENCES(name)                                                        \
+    EXPORTED void name(long a, long b, long c, long d, long e, long f, long g);  \
+    void name(long a, long b, long c, long d, long e, long f, long g)            \
+    {                                                                            \
+        __typeof__(&(name)) next = GOMP_NEXT(name, __builtin_return_address(0)); \
+        bool was_working = openmp_set_working(thread_current, false);            \
+        next(a, b, c, d, e, f, g);                                               \
+        openmp_set_working(thread_current, was_working);                         \
+    }
+
+DEPENDENCES(__kmpc_omp_wait_deps)
+DEPENDENCES(__kmpc_omp_taskwait_deps_51)

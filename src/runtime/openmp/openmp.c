@@ -54,13 +54,19 @@ static RARELY_CALLED void report_activity(struct thread *thread, bool working)
         counters_read(thread);
 }
 
-static void switch_at(struct thread *thread, bool working, uint64_t now)
+HOT_INLINE void time_work(struct thread *thread, bool working, uint64_t now)
 {
     struct openmp_thread *openmp = &thread->openmp;
     if (!working)
         ATOMIC_ADD(openmp->construct->work[thread->number % WORK_LANES].ticks,
                    difference(now, openmp->working_since));
     POKE(openmp->working_since, working ? now : 0);
+}
+
+static void switch_at(struct thread *thread, bool working, uint64_t now)
+{
+    struct openmp_thread *openmp = &thread->openmp;
+    time_work(thread, working, now);
     if (openmp->is_waiting != working)
         return;
     openmp->is_waiting = !working;
@@ -82,6 +88,21 @@ bool openmp_set_working(struct thread *thread, bool working)
     if (thread->openmp.construct && working != was_working)
         switch_at(thread, working, clock_now());
     return was_working;
+}
+
+bool openmp_turn_awaited(struct thread *thread)
+{
+    if (!thread->openmp.working_since)
+        return false;
+    time_work(thread, false, clock_now());
+    thread->openmp.is_waiting = true;
+    return true;
+}
+
+void openmp_turn_taken(struct thread *thread)
+{
+    thread->openmp.is_waiting = false;
+    time_work(thread, true, clock_now());
 }
 
 void openmp_join(struct thread *thread, const struct team *team)

@@ -58,6 +58,12 @@ void openmp_member_begins(struct thread *thread, struct construct *construct, un
 /* Returns whether it was working before. Does nothing outside a construct. */
 bool openmp_set_working(struct thread *thread, bool working);
 
+/* Around a wait for a lock or for a turn. No task runs in these, and they can be too many for a
+ * read of the counters. The first returns whether the thread was working; if so, call the second.
+ */
+bool openmp_turn_awaited(struct thread *thread);
+void openmp_turn_taken(struct thread *thread);
+
 /* Whether the runtime reports through OMPT, so that its GOMP entry points need no wrapping. */
 extern bool openmp_has_ompt;
 

@@ -8,7 +8,7 @@
 
 enum { FIRST_ID = 0xff00, OBJECTS_PER_THREAD = 2048 };
 
-/* An OpenMP lock cannot be tried first, so one that is got this quickly counts as free. */
+/* A critical section cannot be tried first, so one that is entered this quickly counts as free. */
 enum { UNCONTENDED_NS = 250 };
 
 #define AS_FUNCTION(name) {#name, FIRST_ID + WAIT_##name, FUNCTION_LOCK},

@@ -1,4 +1,4 @@
-/* The blocking calls of the C library and of libgomp. Only libhpcprof-threading.so has this file,
+/* The blocking calls of the C library. Only libhpcprof-threading.so has this file,
  * so that other collections add nothing to a mutex. */
 #include <errno.h>
 #include <poll.h>
@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "src/runtime/base/next.h"
-#include "src/runtime/openmp/gomp.h"
 #include "src/runtime/threading/waits.h"
 
 #define WAITING(function, object, call)                                                      \
@@ -50,14 +49,6 @@
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define OPENMP_LOCK(name, function, object)                                      \
-    EXPORTED int name(void *argument);                                           \
-    int name(void *argument)                                                     \
-    {                                                                            \
-        __typeof__(&(name)) next = GOMP_NEXT(name, __builtin_return_address(0)); \
-        return WAITING(function, object, next(argument));                        \
-    }
-
 static int try_semaphore(sem_t *semaphore)
 {
     int saved_errno = errno, status = sem_trywait(semaphore);
@@ -83,13 +74,6 @@ CONDITION(pthread_cond_timedwait, (pthread_cond_t *object, pthread_mutex_t *mute
 CONDITION(pthread_cond_clockwait, (pthread_cond_t *object, pthread_mutex_t *mutex, clockid_t clock, deadline until), (object, mutex, clock, until))
 BLOCKING(int, pthread_barrier_wait, WAIT_pthread_barrier_wait, object, (pthread_barrier_t *object), (object))
 BLOCKING(int, pthread_join, WAIT_pthread_join, NULL, (pthread_t thread, void **value), (thread, value))
-
-OPENMP_LOCK(omp_set_lock, WAIT_omp_set_lock, argument)
-OPENMP_LOCK(omp_set_lock_, WAIT_omp_set_lock, argument)
-OPENMP_LOCK(omp_set_nest_lock, WAIT_omp_set_nest_lock, argument)
-OPENMP_LOCK(omp_set_nest_lock_, WAIT_omp_set_nest_lock, argument)
-OPENMP_LOCK(GOMP_critical_start, WAIT_omp_critical, NULL)
-OPENMP_LOCK(GOMP_critical_name_start, WAIT_omp_critical, argument)
 
 BLOCKING(unsigned, sleep, WAIT_IDLE, NULL, (unsigned seconds), (seconds))
 BLOCKING(int, usleep, WAIT_IDLE, NULL, (useconds_t time), (time))
