@@ -2,18 +2,66 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "src/common/files.h"
 #include "src/common/text.h"
+#include "src/runtime/base/valgrind.h"
+
+/* Valgrind answers rt_sigprocmask itself, and with a warning. This futex operation compares the
+ * word, and then wakes and moves no waiter. */
+static RARELY_CALLED bool is_readable_under_valgrind(uintptr_t address)
+{
+    static uint32_t nowhere;
+    valgrind_mute();
+    bool is_readable = syscall(SYS_futex, address - address % sizeof nowhere,
+                               FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &nowhere, 0L) == 0 ||
+                       errno == EAGAIN;
+    valgrind_unmute();
+    return is_readable;
+}
 
 /* The kernel reads the set before it notices that the operation is invalid. */
 bool mapping_is_readable(uintptr_t address)
 {
+    if (UNLIKELY(valgrind_is_running()))
+        return is_readable_under_valgrind(address);
     return address && syscall(SYS_rt_sigprocmask, ~0, address, NULL, sizeof(uint64_t)) != 0 &&
            errno == EINVAL;
+}
+
+/* Sanitizers replace memcpy, and would object to a read of a stale frame or of a red zone. TSan
+ * delays signals, so under it all frames are stale. */
+__attribute__((no_sanitize_thread)) static void copy_unwatched(unsigned char *copy,
+                                                               uintptr_t address, size_t size)
+{
+    typedef uint64_t __attribute__((aligned(1), may_alias)) word;
+    for (size_t at = 0; at < size; at += sizeof(word))
+        *(word *)(copy + at) = *(const volatile word *)(address + at);
+    valgrind_mark_defined(copy, size);
+}
+
+static bool check_page(struct checked_pages *checked, uintptr_t page)
+{
+    for (size_t i = 0; i < SMALLER(checked->count, COUNT_OF(checked->numbers)); i++)
+        if (checked->numbers[i] == page)
+            return true;
+    if (!mapping_is_readable(page * PAGE_BYTES))
+        return false;
+    checked->numbers[checked->count++ % COUNT_OF(checked->numbers)] = page;
+    return true;
+}
+
+bool mapping_copy(struct checked_pages *checked, void *copy, uintptr_t address, size_t size)
+{
+    uintptr_t first = address / PAGE_BYTES, last = (address + size - 1) / PAGE_BYTES;
+    if (!first || !check_page(checked, first) || (last != first && !check_page(checked, last)))
+        return false;
+    copy_unwatched(copy, address, size);
+    return true;
 }
 
 /* A line is "start-end permissions offset device inode path". */

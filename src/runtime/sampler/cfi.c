@@ -291,9 +291,11 @@ bool cfi_find_rule(const void *table, uintptr_t address, struct step_rule *rule)
         return false;
     uint64_t skipped = machine.has_augmentation ? take_unsigned(&machine) : 0;
     machine.next += skipped;
+    bool is_default = machine.next >= machine.end || *machine.next == NOP;
     if (!run_to_target(&machine))
         return false;
     *rule = machine.rule;
+    rule->is_default = is_default;
     rule->cfa.is_signal_frame = is_signal_frame;
     return true;
 }

@@ -11,8 +11,10 @@
 /* DWARF's numbers. */
 #if defined(__x86_64__)
 enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RA = 16 };
+#define ADDRESS_BITS UINTPTR_MAX
 #else
 enum { REGISTER_FP = 29, REGISTER_RA = 30, REGISTER_SP = 31 };
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1) /* the rest may be a pointer's signature */
 #endif
 
 /* In place of a register's number. */
@@ -28,6 +30,7 @@ struct location {
 
 struct step_rule {
     struct location cfa, fp, ra;
+    bool is_default; /* the table says nothing of the function but where it is */
 };
 
 /* `table` is the module's .eh_frame_hdr. False if nothing covers the address. */

@@ -13,8 +13,11 @@ void stacks_start(void)
 static const struct call_node *add_frame(struct call_tree *tree, const struct call_node *parent,
                                          const struct stack_frame *frame, bool is_leaf)
 {
+    static const char generated[] = "[generated code]";
     if (!frame->module)
-        return call_tree_child(tree, parent, (struct code_address){0}, "[generated code]", is_leaf);
+        return parent && parent->label == generated
+                   ? parent
+                   : call_tree_child(tree, parent, (struct code_address){0}, generated, is_leaf);
     struct code_address address = {frame->module, frame->address - frame->module->bias,
                                    frame->is_exact ? ADDRESS_EXACT : ADDRESS_RETURN};
     bool recurs = parent && parent->address.module == address.module &&

@@ -1,5 +1,6 @@
 /* Walks the interrupted thread's stack from a signal handler. It reads no memory that it has not
- * checked, so a wrong rule ends the walk and nothing else. */
+ * checked. Where the unwind tables are missing, or lead to no call, it steps by a dry run of the
+ * code, and failing that by generated code's frame pointer. */
 #ifndef HPCPROF_RUNTIME_UNWIND_H
 #define HPCPROF_RUNTIME_UNWIND_H
 
@@ -27,6 +28,7 @@ struct unwinder {
         uintptr_t address;
         const struct module *module;
         struct step_rule rule;
+        bool can_be_returned_to;
     } cache[RULES_CACHED];
 };
 
