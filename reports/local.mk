@@ -82,14 +82,31 @@ libreports_la_SOURCES = \
     reports/render/terminal.c \
     reports/render/terminal.h \
     reports/render/text.c \
+    reports/symbols/attributes.h \
     reports/symbols/binary.c \
     reports/symbols/binary.h \
+    reports/symbols/debug_functions.c \
+    reports/symbols/debug_functions.h \
     reports/symbols/debug_info.c \
     reports/symbols/debug_info.h \
+    reports/symbols/debug_sections.c \
+    reports/symbols/debug_sections.h \
+    reports/symbols/debug_units.c \
+    reports/symbols/debug_units.h \
+    reports/symbols/demangle.c \
+    reports/symbols/demangle.h \
     reports/symbols/function_names.c \
     reports/symbols/function_names.h \
+    reports/symbols/namesakes.c \
+    reports/symbols/namesakes.h \
     reports/symbols/ranges.c \
     reports/symbols/ranges.h \
+    reports/symbols/references.c \
+    reports/symbols/references.h \
+    reports/symbols/split_dwarf.c \
+    reports/symbols/split_dwarf.h \
+    reports/symbols/symbol_table.c \
+    reports/symbols/symbol_table.h \
     reports/symbols/symbols.c \
     reports/symbols/symbols.h \
     reports/table.c \

@@ -5,6 +5,7 @@
 #include "reports/commands/commands.h"
 #include "reports/html/page.h"
 #include "reports/render/render.h"
+#include "reports/symbols/function_names.h"
 
 static const struct kind {
     const char *name, *name_column, *time_column;
@@ -45,7 +46,63 @@ static struct value fact(const struct side *side, const char *column)
     return table_value(side->summary, side->summary->rows.rows, column);
 }
 
-static void collect_times(struct map *changes, struct side *side, int which)
+/* The sides on which a text occurs. */
+struct presence {
+    const char *key;
+    bool on[SIDES];
+    const char *module[SIDES]; /* of a function: the first that has it */
+    bool is_in_several_modules;
+    bool has_qualified_form[SIDES];
+};
+
+struct sampled {
+    struct map functions, modules;
+};
+
+static struct presence *presence_of(struct map *map, const char *text)
+{
+    return map_obtain(map, &text);
+}
+
+static void note_functions(struct sampled *sampled, struct side *side, int which)
+{
+    const struct table *table = analysis_ask(&side->analysis, (struct view_choice){&hotspots_view});
+    FOR_ROWS (row, table->rows) {
+        const char *name = table_text(table, row, "function"),
+                   *module = table_text(table, row, "module"),
+                   *short_name = function_name_unqualified(name);
+        struct presence *function = presence_of(&sampled->functions, name);
+        function->on[which] = presence_of(&sampled->modules, module)->on[which] = true;
+        presence_of(&sampled->functions, short_name)->has_qualified_form[which] |=
+            short_name != name;
+        if (!module || table_number(table, row, "self_s") <= 0)
+            continue;
+        function->is_in_several_modules |=
+            function->module[which] && function->module[which] != module;
+        function->module[which] = module;
+    }
+}
+
+/* A function is named by what tells it from its namesakes in its own binary. So where only one of
+ * the two builds has namesakes, all go by the short name; and those in other libraries are told
+ * apart here. */
+static const char *comparable_name(struct sampled *sampled, const char *name, const char *module,
+                                   int which)
+{
+    int other = which == OLD ? NEW : OLD;
+    const struct presence *unqualified =
+        presence_of(&sampled->functions, function_name_unqualified(name));
+    if (unqualified->on[other] && !unqualified->on[which] &&
+        !unqualified->has_qualified_form[other])
+        name = unqualified->key;
+    return module && presence_of(&sampled->functions, name)->is_in_several_modules &&
+                   presence_of(&sampled->modules, module)->on[other]
+               ? intern_format("%s (%s)", name, module)
+               : name;
+}
+
+static void collect_times(struct map *changes, struct sampled *sampled, struct side *side,
+                          int which)
 {
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         const struct table *table = analysis_ask(&side->analysis, (struct view_choice){kind->view});
@@ -53,9 +110,10 @@ static void collect_times(struct map *changes, struct side *side, int which)
             double seconds = table_number(table, row, kind->time_column);
             if (seconds <= 0)
                 continue;
-            struct change *change = map_obtain(
-                changes,
-                &(struct change_key){kind->name, table_text(table, row, kind->name_column)});
+            const char *name = table_text(table, row, kind->name_column);
+            if (kind->view == &hotspots_view)
+                name = comparable_name(sampled, name, table_text(table, row, "module"), which);
+            struct change *change = map_obtain(changes, &(struct change_key){kind->name, name});
             change->seconds[which] = real_value(number_of(change->seconds[which]) + seconds);
         }
     }
@@ -100,9 +158,12 @@ static struct change fill_table(struct table *table, struct side sides[SIDES],
     SHEET_BEGIN(&sheet, columns);
     struct change longest = {{"total", query->region ? query->region : WHOLE_PROGRAM}};
     struct map changes = MAP_OF(struct change);
+    struct sampled sampled = {MAP_OF(struct presence), MAP_OF(struct presence)};
+    for (int i = 0; i < SIDES; i++)
+        note_functions(&sampled, &sides[i], i);
     for (int i = 0; i < SIDES; i++) {
         longest.seconds[i] = analysis_longest_time(&sides[i].analysis);
-        collect_times(&changes, &sides[i], i);
+        collect_times(&changes, &sampled, &sides[i], i);
         FOR_ROWS (note, sides[i].analysis.notes.list)
             notes_add(&table->notes, "%s run: %s", i == OLD ? "Old" : "New", *note);
     }
@@ -114,6 +175,8 @@ static struct change fill_table(struct table *table, struct side sides[SIDES],
     }
     sheet_sort(&sheet);
     map_clear(&changes);
+    map_clear(&sampled.functions);
+    map_clear(&sampled.modules);
     notes_add(&table->notes, "The total is the longest rank's collected time; the other rows are "
                              "sums over ranks, and n/a where a run lacks them.");
     return longest;

@@ -6,6 +6,7 @@
 #include "reports/base/map.h"
 #include "reports/base/status.h"
 #include "reports/symbols/binary.h"
+#include "reports/symbols/function_names.h"
 #include "reports/team/team.h"
 #include "src/common/files.h"
 #include "src/common/text.h"
@@ -17,9 +18,10 @@ struct symbol_module {
         const char *path, *build_id;
     } key;
     const char *name;
-    bool was_opened;
+    bool was_opened, has_guesses;
     struct binary *binary;
     const char *problem;
+    const char *gap; /* one of those of the symbols that have been asked for */
     size_t exported_as;
 };
 
@@ -30,7 +32,9 @@ struct known_symbol {
         const char *callee;
     } key;
     struct symbol symbol;
-    bool is_guess; /* its binary was not there, so a later merge should try again */
+    bool is_guess;   /* its binary was not there, so a later merge should try again */
+    const char *gap; /* why its debug information is missing */
+    bool was_tried;  /* in the binary, by this command */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -73,12 +77,13 @@ static void open_binary(struct symbol_module *module)
     module->was_opened = true;
     if (is_vdso(module))
         return;
-    module->problem = binary_open(module->key.path, module->key.build_id, &module->binary);
+    module->problem =
+        binary_open(module->key.path, module->key.build_id, search_folders, &module->binary);
     char folder[PATH_MAX], path[PATH_MAX];
     for (const char *list = search_folders;
          module->problem && text_next_item(&list, folder, sizeof folder);)
         if (path_format(path, "%s/%s", folder, file_name_of(module->key.path)) &&
-            !binary_open(path, module->key.build_id, &module->binary))
+            !binary_open(path, module->key.build_id, search_folders, &module->binary))
             module->problem = NULL;
 }
 
@@ -93,16 +98,27 @@ static void add_frame(struct known_symbol *known, struct code_frame frame)
     symbol->frames[symbol->depth++] = frame;
 }
 
+/* Keeps the first by the alphabet, so that the note does not depend on the order of reading. */
+static void note_gap(struct symbol_module *module, const char *gap)
+{
+    if (gap && (!module->gap || strcmp(gap, module->gap) < 0))
+        module->gap = gap;
+}
+
 static void resolve(struct known_symbol *known)
 {
     struct symbol_module *module = known->key.module;
     if (!module->was_opened)
         open_binary(module);
+    known->was_tried = true;
+    if (known->symbol.depth && !module->binary)
+        return;
+    known->symbol = (struct symbol){0};
     struct code_frame frames[INLINE_DEPTH_MAX] = {{0}};
     size_t depth = 1;
     if (module->binary)
         depth = binary_describe(module->binary, known->key.kind, known->key.offset,
-                                known->key.callee, frames);
+                                known->key.callee, frames, &known->gap);
     if (module->binary && !frames[depth - 1].function)
         frames[depth - 1].function = intern_format(
             "%s+0x%" PRIx64, module->name,
@@ -111,6 +127,7 @@ static void resolve(struct known_symbol *known)
     if (is_vdso(module))
         frames[0].function = intern("[vdso]");
     known->is_guess = !module->binary;
+    module->has_guesses |= known->is_guess;
     known->symbol.module = module->name;
     for (size_t i = 0; i < depth; i++)
         add_frame(known, frames[i]);
@@ -148,8 +165,10 @@ const struct symbol *symbols_resolve(struct symbol_module *module, enum address_
 
     pthread_mutex_lock(&lock);
     struct known_symbol *known = map_obtain(&symbols, &key);
-    if (!known->symbol.depth)
+    /* What a merge could not find may have been supplied since. */
+    if (!known->symbol.depth || (known->gap && !known->was_tried))
         resolve(known);
+    note_gap(module, known->gap);
     pthread_mutex_unlock(&lock);
     *cached = known;
     return &known->symbol;
@@ -163,12 +182,16 @@ void symbols_import(const struct record *record)
                                  row->address_kind, row->offset, intern_known(row->callee)};
         pthread_mutex_lock(&lock);
         struct known_symbol *known = map_obtain(&symbols, &key);
+        if (known->gap && !*row->gap && !known->was_tried)
+            known->symbol = (struct symbol){0};
         if (!known->symbol.depth ||
             (known == being_read && known->symbol.depth < INLINE_DEPTH_MAX)) {
             being_read = known;
             known->symbol.module = key.module->name;
-            add_frame(known, (struct code_frame){intern_known(row->function),
-                                                 intern_known(row->file), row->line, NULL});
+            known->gap = intern_known(row->gap);
+            add_frame(known, (struct code_frame){
+                                 *row->function ? function_name_bounded(row->function) : NULL,
+                                 intern_known(row->file), row->line, NULL});
         }
         pthread_mutex_unlock(&lock);
     }
@@ -190,7 +213,7 @@ void symbols_export(struct record *record)
             ARRAY_PUSH(symbol_rows,
                        (struct symbol_row){known->key.module->exported_as, known->key.kind,
                                            known->key.offset, frame->line, known->key.callee,
-                                           frame->function, frame->file});
+                                           frame->function, frame->file, known->gap});
         }
     }
     record->modules.rows = module_rows.rows;
@@ -203,7 +226,12 @@ void symbols_add_notes(struct notes *notes)
 {
     for (size_t i = 0; i < modules.items.count; i++) {
         const struct symbol_module *module = modules.items.rows[i];
-        if (module->problem)
+        if (module->gap)
+            notes_add(notes,
+                      "Inlined functions or source lines of %s are missing: %s; --search-dir "
+                      "names a folder with the right debug files.",
+                      module->key.path, module->gap);
+        if (module->problem && module->has_guesses)
             notes_add(notes,
                       "%s %s, so its addresses are shown as offsets; --search-dir names a folder "
                       "with the original.",
@@ -220,8 +248,11 @@ void symbols_pack(struct parcel *parcel)
     writer_add_record(&writer, &encoded, &record);
     PARCEL_PUT(parcel, encoded.size);
     parcel_put(parcel, encoded.data, encoded.size);
-    FOR_ROWS (item, modules.items)
-        parcel_put_text(parcel, ((const struct symbol_module *)*item)->problem);
+    FOR_ROWS (item, modules.items) {
+        const struct symbol_module *module = *item;
+        parcel_put_text(parcel, module->has_guesses ? module->problem : NULL);
+        parcel_put_text(parcel, module->gap);
+    }
     free(record.modules.rows);
     free(record.symbols.rows);
     buffer_free(&encoded);
@@ -240,8 +271,12 @@ void symbols_unpack(struct parcel *parcel)
     symbols_import(&record);
     FOR_ROWS (row, record.modules) {
         const char *problem = parcel_take_text(parcel);
-        if (problem)
-            symbols_module(row)->problem = problem;
+        struct symbol_module *module = symbols_module(row);
+        if (problem) {
+            module->problem = problem;
+            module->has_guesses = true;
+        }
+        note_gap(module, parcel_take_text(parcel));
     }
     reader_destroy(reader);
 }

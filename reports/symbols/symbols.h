@@ -44,7 +44,7 @@ struct parcel;
 void symbols_pack(struct parcel *parcel);
 void symbols_unpack(struct parcel *parcel);
 
-/* Says which binaries were missing or had been rebuilt. */
+/* Says which binaries were missing, had been rebuilt, or lacked their debug files. */
 void symbols_add_notes(struct notes *notes);
 
 #endif
