@@ -91,6 +91,7 @@ runtime_sources = \
     src/runtime/base/notes.c \
     src/runtime/base/notes.h \
     src/runtime/base/sharing.h \
+    src/runtime/base/valgrind.h \
     src/runtime/calls/bindings.c \
     src/runtime/calls/bindings.h \
     src/runtime/calls/call.c \
@@ -120,6 +121,8 @@ runtime_sources = \
     src/runtime/openmp/ompt.c \
     src/runtime/openmp/openmp.c \
     src/runtime/openmp/openmp.h \
+    src/runtime/openmp/turns.c \
+    src/runtime/openmp/turns.h \
     src/runtime/output/host.c \
     src/runtime/output/host.h \
     src/runtime/output/output.c \
@@ -154,6 +157,11 @@ runtime_sources = \
     src/runtime/sampler/call_tree.h \
     src/runtime/sampler/cfi.c \
     src/runtime/sampler/cfi.h \
+    src/runtime/sampler/dry_run.c \
+    src/runtime/sampler/dry_run.h \
+    src/runtime/sampler/instructions.h \
+    src/runtime/sampler/instructions_aarch64.c \
+    src/runtime/sampler/instructions_x86.c \
     src/runtime/sampler/plan.c \
     src/runtime/sampler/plan.h \
     src/runtime/sampler/restart.c \

@@ -298,6 +298,7 @@ struct symbol_row {
     uint64_t module, address_kind, offset, line;
     const char *callee; /* for a tail call: the function jumped to */
     const char *function, *file;
+    const char *gap; /* why its debug information could not be read */
 };
 
 /* Likewise. */

@@ -181,7 +181,7 @@ static const struct field trace_event_fields[] = {
 #define ROW symbol_row
 static const struct field symbol_fields[] = {
     ROW_IN(module, SECTION_MODULES), BELOW(address_kind, ADDRESS_EXACT + 1), FIELD(offset),
-    FIELD(line), FIELD(callee), FIELD(function), FIELD(file),
+    FIELD(line), FIELD(callee), FIELD(function), FIELD(file), FIELD(gap),
 };
 #undef ROW
 
