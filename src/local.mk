@@ -108,6 +108,7 @@ runtime_sources = \
     src/runtime/base/notes.h \
     src/runtime/base/sharing.c \
     src/runtime/base/sharing.h \
+    src/runtime/base/valgrind.h \
     src/runtime/calls/bindings.c \
     src/runtime/calls/bindings.h \
     src/runtime/calls/call.c \
@@ -144,6 +145,8 @@ runtime_sources = \
     src/runtime/openmp/ompt.c \
     src/runtime/openmp/openmp.c \
     src/runtime/openmp/openmp.h \
+    src/runtime/openmp/turns.c \
+    src/runtime/openmp/turns.h \
     src/runtime/output/allowance.c \
     src/runtime/output/allowance.h \
     src/runtime/output/books.c \
@@ -182,6 +185,11 @@ runtime_sources = \
     src/runtime/sampler/call_tree.h \
     src/runtime/sampler/cfi.c \
     src/runtime/sampler/cfi.h \
+    src/runtime/sampler/dry_run.c \
+    src/runtime/sampler/dry_run.h \
+    src/runtime/sampler/instructions.h \
+    src/runtime/sampler/instructions_aarch64.c \
+    src/runtime/sampler/instructions_x86.c \
     src/runtime/sampler/pace.c \
     src/runtime/sampler/pace.h \
     src/runtime/sampler/plan.c \
