@@ -1,13 +1,38 @@
 #include "pmpi/completion.h"
 
+bool completion_grow_room(struct thread *thread, int count)
+{
+    enum { FIRST_CAPACITY = 8 };
+    size_t capacity = SMALLER(LARGER(2 * (size_t)count, FIRST_CAPACITY), INT_MAX);
+    size_t bytes_each = sizeof(struct pending) + sizeof(MPI_Status) + sizeof(MPI_Request);
+    struct completion_room *room = arena_take(&thread->arena, sizeof *room + capacity * bytes_each);
+    if (!room)
+        return false;
+    room->taken = (struct pending *)(room + 1);
+    room->statuses = (MPI_Status *)(room->taken + capacity);
+    room->handles = (MPI_Request *)(room->statuses + capacity);
+    PUBLISH(thread->calls.room.memory, room);
+    thread->calls.room.capacity = (int)capacity;
+    return true;
+}
+
+const struct pending *completion_pending(const struct completion_room *room, int position)
+{
+    if (library.multithreaded)
+        return &room->taken[position];
+    const struct request_slot *slot = request_slot(PEEK(room->handles[position]));
+    return slot ? &slot->pending : NULL;
+}
+
 void completion_take_slots(struct completion completion)
 {
     for (int i = 0; i < completion.count; i++) {
         struct request_slot *slot = request_slot(completion.handles[i]);
-        completion.taken[i].site = NULL;
-        if (slot && slot->pending.site) {
+        if (slot && slot->pending.flags) {
             completion.taken[i] = slot->pending;
-            slot->pending.site = NULL;
+            slot->pending.flags = 0;
+        } else {
+            POKE(completion.taken[i].flags, 0);
         }
     }
 }
@@ -15,8 +40,8 @@ void completion_take_slots(struct completion completion)
 void completion_restore_slots(struct completion completion)
 {
     for (int i = 0; i < completion.count; i++)
-        if (completion.taken[i].site)
-            request_slot(completion.handles[i])->pending.site = completion.taken[i].site;
+        if (completion.taken[i].flags)
+            request_slot(completion.handles[i])->pending.flags = completion.taken[i].flags;
 }
 
 static void settle_by_status(struct completion *completion, struct thread *thread, int position,

@@ -6,9 +6,18 @@
 #ifndef HPCPROF_PMPI_COMPLETION_H
 #define HPCPROF_PMPI_COMPLETION_H
 
+#include "pmpi/request_objects.h"
 #include "pmpi/requests.h"
 
 enum completes { COMPLETES_ALL, COMPLETES_ONE, COMPLETES_SOME };
+
+/* The memory of a thread's `call_room`. */
+struct completion_room {
+    int count;
+    MPI_Request *handles;
+    MPI_Status *statuses; /* in place of ignored ones */
+    struct pending *taken;
+};
 
 struct completion {
     int count;
@@ -22,6 +31,12 @@ struct completion {
     bool observes;
 };
 
+/* False if memory ran out. */
+RARELY_CALLED bool completion_grow_room(struct thread *thread, int count);
+
+/* What is known of the room's request at this position, or NULL. Any thread may ask. */
+const struct pending *completion_pending(const struct completion_room *room, int position);
+
 void completion_take_slots(struct completion completion);
 void completion_restore_slots(struct completion completion);
 RARELY_CALLED void completion_end_with_error(struct completion completion, struct thread *thread,
@@ -33,24 +48,22 @@ HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct th
                                         enum completes completes, const int *flag, const int *done,
                                         const int *which)
 {
-    enum { BYTES_EACH = sizeof(MPI_Status) + sizeof(struct pending) + sizeof(void *) * 2 };
     *completion = (struct completion){0, completes, flag, done, which, statuses, NULL, NULL};
     if (UNLIKELY(count <= 0 || !handles))
         return statuses;
-    size_t room = (size_t)count * BYTES_EACH;
-    if (UNLIKELY(room > thread->scratch.capacity) && !buffer_reserve(&thread->scratch, room))
+    if (UNLIKELY(count > thread->calls.room.capacity) && !completion_grow_room(thread, count))
         return statuses;
 
-    struct pending *taken = (struct pending *)thread->scratch.data;
-    MPI_Status *own_statuses = (MPI_Status *)(taken + count);
+    struct completion_room *room = thread->calls.room.memory;
+    POKE(room->count, count);
     completion->count = count;
-    completion->handles = (MPI_Request *)(own_statuses + count);
+    completion->handles = room->handles;
     for (int i = 0; i < count; i++)
         POKE(completion->handles[i], handles[i]); /* not memcpy, which is slower for a few */
     if (statuses == MPI_STATUSES_IGNORE)
-        completion->statuses = own_statuses;
+        completion->statuses = room->statuses;
     if (UNLIKELY(library.multithreaded)) {
-        completion->taken = taken;
+        completion->taken = room->taken;
         completion_take_slots(*completion);
     }
     return completion->statuses;
@@ -69,7 +82,7 @@ HOT_INLINE void completion_settle(struct completion *completion, struct thread *
             return;
         pending = &slot->pending;
     }
-    if (LIKELY(pending->site && status)) {
+    if (LIKELY(pending->flags && pending->site && status)) {
         request_settle(thread, pending, status);
         if (UNLIKELY(completion->observes || pending->flags & TRANSFER_IS_COLLECTIVE))
             request_observe(pending, status, completion->site, completion->blocked_ticks);
@@ -77,7 +90,7 @@ HOT_INLINE void completion_settle(struct completion *completion, struct thread *
         if (UNLIKELY(pending->flags & TRANSFER_IS_COLLECTIVE))
             completion->blocked_ticks = 0;
     }
-    pending->site = NULL;
+    POKE(pending->flags, 0);
 }
 
 /* Whether the call completed anything, or failed: whether it was more than a vain poll. */

@@ -80,6 +80,7 @@ function read_template_line(line,    words) {
         traits_of[template_name] = words[3] == "" ? 0 : words[3]
     } else if (template_name != "") {
         template[template_name] = template[template_name] line "\n"
+        value["as_" template_name] = template[template_name]
     }
 }
 

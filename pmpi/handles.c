@@ -80,10 +80,66 @@ struct members *communicator_learn(MPI_Comm comm)
     return members;
 }
 
+/* What a call in progress is freeing is left to that call. */
+static void drop_communicator(MPI_Comm comm)
+{
+    lock_take(&communicators.lock);
+    struct members *members = index_find(communicators.index, HANDLE_KEY(comm));
+    if (members)
+        index_set(&communicators.index, &communicators.arena, HANDLE_KEY(comm), 0);
+    bool is_ours_to_free = members && !members->is_being_freed;
+    lock_release(&communicators.lock);
+    if (is_ours_to_free)
+        free(members);
+}
+
+struct members *communicator_learn_anew(MPI_Comm comm)
+{
+    drop_communicator(comm);
+    return communicator_learn(comm);
+}
+
+struct members *communicator_learn_copy(MPI_Comm comm, const struct members *original)
+{
+    drop_communicator(comm);
+    return remember_members(
+        &communicators, HANDLE_KEY(comm),
+        (struct members){original->rank, original->size, original->peers, original->is_inter});
+}
+
+static struct members *members_to_free(const MPI_Comm *comm)
+{
+    struct members *members = comm && *comm != library.world ? communicator_if_known(*comm) : NULL;
+    return members && !members->is_being_freed ? members : NULL;
+}
+
 void communicator_forget(const MPI_Comm *comm)
 {
-    if (comm && *comm != library.world)
-        free((void *)forget(&communicators, HANDLE_KEY(*comm)));
+    if (members_to_free(comm))
+        drop_communicator(*comm);
+}
+
+struct ending communicator_begin_free(const MPI_Comm *comm)
+{
+    struct members *members = members_to_free(comm);
+    if (!members)
+        return (struct ending){0};
+    members->is_being_freed = true;
+    return (struct ending){HANDLE_KEY(*comm), members};
+}
+
+void communicator_end_free(struct ending ending, bool is_freed)
+{
+    if (!ending.members)
+        return;
+    lock_take(&communicators.lock);
+    bool is_listed = index_find(communicators.index, ending.key) == ending.members;
+    if (is_listed && is_freed)
+        index_set(&communicators.index, &communicators.arena, ending.key, 0);
+    ending.members->is_being_freed = false;
+    lock_release(&communicators.lock);
+    if (is_freed || !is_listed)
+        free(ending.members);
 }
 
 void window_forget(const MPI_Win *win)

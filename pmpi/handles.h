@@ -22,7 +22,9 @@ struct members {
     int *world_ranks; /* 1 more than each peer's, filled in on use; untouched pages cost nothing */
     uint64_t number;  /* of its last collective, the same on all members; 0 before the first */
     uint64_t useful_ticks; /* the time outside MPI up to that one */
-    uint64_t group_id;
+    uint64_t id, group_id; /* see naming.h; 0 until it is named */
+    uint64_t children;     /* constructors that it has been the parent in */
+    bool is_being_freed;
     bool knows_neighbours;
     int sources, destinations;
     uint64_t absent_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
@@ -37,6 +39,10 @@ RARELY_CALLED struct members *communicator_learn(MPI_Comm comm);
 RARELY_CALLED int communicator_translate(MPI_Comm comm, int rank);
 int window_peer(MPI_Win win, int rank);
 
+/* For a handle that has just been made, and may have meant another communicator before. */
+struct members *communicator_learn_anew(MPI_Comm comm);
+struct members *communicator_learn_copy(MPI_Comm comm, const struct members *original);
+
 /* With `sources`, `destinations` and `absent_neighbours` filled in. */
 const struct members *communicator_with_neighbours(MPI_Comm comm);
 
@@ -44,6 +50,15 @@ const struct members *communicator_with_neighbours(MPI_Comm comm);
 void datatype_forget(const MPI_Datatype *type);
 void communicator_forget(const MPI_Comm *comm);
 void window_forget(const MPI_Win *win);
+
+/* A communicator stays known during the call that frees it, since its attributes' callbacks may
+ * use it. By the end of that call, another thread may have been given the same handle. */
+struct ending {
+    uint64_t key;
+    struct members *members;
+};
+struct ending communicator_begin_free(const MPI_Comm *comm);
+void communicator_end_free(struct ending ending, bool is_freed);
 
 /* With a count of 0 the type may be any value at all. */
 HOT_INLINE uint64_t datatype_bytes(int64_t count, MPI_Datatype type)
@@ -75,14 +90,18 @@ static inline uint32_t communicator_member_count(const struct members *members)
 /* A hash of who its members are. */
 uint64_t communicator_group_id(MPI_Comm comm);
 
+HOT_INLINE int communicator_peer_among(const struct members *members, MPI_Comm comm, int rank)
+{
+    int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;
+    return LIKELY(known > 0) ? known - 1 : communicator_translate(comm, rank);
+}
+
 /* The rank in MPI_COMM_WORLD, or NO_PEER for a process of another job. */
 HOT_INLINE int communicator_peer(MPI_Comm comm, int rank)
 {
-    if (LIKELY(comm == library.world))
-        return rank;
-    const struct members *members = communicator_members(comm);
-    int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;
-    return LIKELY(known > 0) ? known - 1 : communicator_translate(comm, rank);
+    return LIKELY(comm == library.world)
+               ? rank
+               : communicator_peer_among(communicator_members(comm), comm, rank);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "config.h"
+#include "pmpi/envelope.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
@@ -81,9 +82,12 @@ bool library_check(void)
         return false;
     if (find_in(RTLD_DEFAULT, ABI_SIGNATURE) && library_find("PMPI_Init")) {
         library.world = MPI_COMM_WORLD;
+        library.self = MPI_COMM_SELF;
+        library.comm_null = MPI_COMM_NULL;
         library.no_op = MPI_NO_OP;
         library.request_null = MPI_REQUEST_NULL;
         library.request_done = REQUEST_DONE;
+        PUBLISH(call_describe_message, envelope_describe);
         PUBLISH(library.native, true);
     } else if (library_find("MPI_Init")) {
         static const char text[] =

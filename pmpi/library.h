@@ -19,10 +19,11 @@ extern HIDDEN void *library_entries[][ENTRIES];
 
 /* Valid once library_is_native() has been true. */
 extern HIDDEN struct library {
-    MPI_Comm world;
+    MPI_Comm world, self, comm_null;
     MPI_Op no_op;
     MPI_Request request_null;
     MPI_Request request_done; /* Open MPI's one handle for all that completes at once */
+    size_t status_offset;     /* see request_objects.h */
     bool multithreaded;       /* MPI_THREAD_MULTIPLE */
     bool native;
 } library;

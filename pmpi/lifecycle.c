@@ -1,5 +1,7 @@
 #include "pmpi/lifecycle.h"
 
+#include "pmpi/naming.h"
+#include "pmpi/request_objects.h"
 #include "src/common/text.h"
 #include "src/runtime/process.h"
 
@@ -9,6 +11,7 @@ static void identify(int rank, int size)
 {
     static char version[MPI_MAX_LIBRARY_VERSION_STRING + 1];
     int length;
+    request_objects_examine();
     REAL(Get_library_version)(version, &length);
     version[strcspn(version, ",\n")] = '\0';
     for (char *tab; (tab = strchr(version, '\t'));)
@@ -25,6 +28,8 @@ void lifecycle_leave_init(int result)
         REAL(Query_thread)(&level);
         library.multithreaded |= level == MPI_THREAD_MULTIPLE;
         has_world = true;
+        naming_id(library.world);
+        naming_id(library.self);
         identify(rank, size);
     }
     process_leave_mpi_init(result == MPI_SUCCESS);

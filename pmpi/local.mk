@@ -3,6 +3,8 @@ pmpi_sources = \
     pmpi/collectives.h \
     pmpi/completion.c \
     pmpi/completion.h \
+    pmpi/envelope.c \
+    pmpi/envelope.h \
     pmpi/handles.c \
     pmpi/handles.h \
     pmpi/library.c \
@@ -11,8 +13,12 @@ pmpi_sources = \
     pmpi/lifecycle.h \
     pmpi/messages.h \
     pmpi/mpi_header.h \
+    pmpi/naming.c \
+    pmpi/naming.h \
     pmpi/observe.c \
     pmpi/observe.h \
+    pmpi/request_objects.c \
+    pmpi/request_objects.h \
     pmpi/requests.c \
     pmpi/requests.h \
     pmpi/status.h \

@@ -3,16 +3,30 @@
 #define HPCPROF_PMPI_MESSAGES_H
 
 #include "pmpi/collectives.h"
+#include "pmpi/envelope.h"
 #include "pmpi/status.h"
 #include "src/runtime/base/notes.h"
+
+/* `peer` is the world rank of `dest` if that has been looked up already; otherwise negative. */
+HOT_INLINE struct transfer message_sent_to(int peer, int64_t count, MPI_Datatype type, int dest,
+                                           int tag, MPI_Comm comm)
+{
+    if (UNLIKELY(dest == MPI_PROC_NULL))
+        return transfer_of(0, 0);
+    if (peer < 0)
+        peer = communicator_peer(comm, dest);
+    return (struct transfer){.sent = datatype_bytes(count, type),
+                             .peer = peer,
+                             .flags = TRANSFER_SIZED | TRANSFER_TO_PEER | TRANSFER_IS_MESSAGE |
+                                      TRANSFER_SENDS,
+                             .tag = tag,
+                             .envelope = {LIKELY(peer >= 0) ? peer : MPI_UNDEFINED, tag}};
+}
 
 HOT_INLINE struct transfer message_sent(int64_t count, MPI_Datatype type, int dest, int tag,
                                         MPI_Comm comm)
 {
-    if (UNLIKELY(dest == MPI_PROC_NULL))
-        return transfer_of(0, 0);
-    return (struct transfer){datatype_bytes(count, type), 0, communicator_peer(comm, dest),
-                             TRANSFER_SIZED | TRANSFER_TO_PEER | TRANSFER_IS_MESSAGE, tag};
+    return message_sent_to(NO_PEER, count, type, dest, tag, comm);
 }
 
 HOT_INLINE struct transfer status_received(const MPI_Status *status)
@@ -20,58 +34,83 @@ HOT_INLINE struct transfer status_received(const MPI_Status *status)
     return transfer_of(0, status ? status_bytes(status) : 0);
 }
 
-HOT_INLINE struct transfer match_expected(int64_t count, MPI_Datatype type, int source)
+HOT_INLINE struct transfer receive_from(struct envelope envelope, struct transfer transfer)
 {
-    if (UNLIKELY(source == MPI_PROC_NULL))
-        return transfer_of(0, 0);
+    transfer.flags |= TRANSFER_RECEIVES;
+    transfer.envelope = envelope;
+    return transfer;
+}
+
+HOT_INLINE struct transfer bytes_expected(int64_t count, MPI_Datatype type)
+{
     return (struct transfer){0, datatype_bytes(count, type), NO_PEER,
                              TRANSFER_SIZED | TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE};
 }
 
-/* The communicator is learnt now, while it is sure to exist. */
-HOT_INLINE struct transfer from_member_of(MPI_Comm comm, struct transfer transfer)
+/* For a message that a probe has matched. */
+HOT_INLINE struct transfer match_expected(int64_t count, MPI_Datatype type)
 {
-    if (UNLIKELY(comm != library.world))
+    return receive_from((struct envelope){MPI_UNDEFINED, MPI_UNDEFINED},
+                        bytes_expected(count, type));
+}
+
+/* The communicator is learnt now, while it is sure to exist. `peer` is as in message_sent_to(). */
+HOT_INLINE struct transfer from_member_of(MPI_Comm comm, int peer, struct transfer transfer)
+{
+    if (UNLIKELY(peer < 0) && comm != library.world)
         communicator_members(comm);
     transfer.flags |= TRANSFER_HAS_COMM;
     transfer.comm = comm;
     return transfer;
 }
 
-HOT_INLINE struct transfer message_received(const MPI_Status *status, MPI_Comm comm)
+HOT_INLINE struct transfer message_received(const MPI_Status *status, MPI_Comm comm, int peer)
 {
-    return from_member_of(comm, status_received(status));
+    return from_member_of(comm, peer, status_received(status));
 }
 
-HOT_INLINE struct transfer message_expected(int64_t count, MPI_Datatype type, int source,
+HOT_INLINE struct transfer message_expected(int64_t count, MPI_Datatype type, int source, int tag,
                                             MPI_Comm comm)
 {
-    return from_member_of(comm, match_expected(count, type, source));
+    if (UNLIKELY(source == MPI_PROC_NULL))
+        return transfer_of(0, 0);
+    int peer = envelope_peer(comm, source);
+    return from_member_of(comm, peer,
+                          receive_from((struct envelope){peer, tag}, bytes_expected(count, type)));
 }
 
 /* The two sides of a partitioned transfer must agree on its size. */
-static inline struct transfer partitions_expected(int64_t count, MPI_Datatype type, int source)
+static inline struct transfer partitions_expected(int64_t count, MPI_Datatype type, int source,
+                                                  int tag, MPI_Comm comm)
 {
-    return transfer_of(0, source == MPI_PROC_NULL ? 0 : datatype_bytes(count, type));
+    if (source == MPI_PROC_NULL)
+        return transfer_of(0, 0);
+    return receive_from((struct envelope){envelope_peer(comm, source), tag},
+                        transfer_of(0, datatype_bytes(count, type)));
 }
 
 /* MPICH leaves the status of MPI_Isendrecv unset. */
 static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type, int source,
-                                                MPI_Comm comm)
+                                                int tag, MPI_Comm comm)
 {
 #ifdef OPEN_MPI
-    return message_expected(count, type, source, comm);
+    return message_expected(count, type, source, tag, comm);
 #else
     NOTE_ONCE(
         "This MPI does not say what MPI_Isendrecv received, so its buffer's size is counted.");
-    return partitions_expected(count, type, source);
+    return partitions_expected(count, type, source, tag, comm);
 #endif
 }
 
 HOT_INLINE struct transfer exchange(struct transfer out, struct transfer in)
 {
-    return (struct transfer){out.sent, in.received, out.peer, out.flags | in.flags,
-                             out.tag,  in.comm};
+    return (struct transfer){out.sent,
+                             in.received,
+                             out.peer,
+                             out.flags | in.flags,
+                             out.tag,
+                             in.comm,
+                             in.flags & TRANSFER_RECEIVES ? in.envelope : out.envelope};
 }
 
 static inline struct transfer put(int64_t count, MPI_Datatype type, int target, MPI_Win win)

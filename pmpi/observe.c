@@ -1,5 +1,6 @@
 #include "pmpi/observe.h"
 
+#include "pmpi/naming.h"
 #include "src/runtime/process.h"
 
 void observe_send(struct thread *thread, int peer, uint64_t bytes)
@@ -28,17 +29,9 @@ void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks)
     blocked_on_peers(site, &thread->awaited, ticks >= PEEK(shortest) ? ticks : 0);
 }
 
-/* All members derive the same id from who they are, and from how many communicators of the same
- * members have had a collective before. */
 void observe_name_communicator(MPI_Comm comm, struct members *members)
 {
-    static struct handle_table groups = {.index = &index_empty};
-    members->group_id = communicator_group_id(comm) | 1;
-    lock_take(&groups.lock);
-    uint64_t key[] = {members->group_id, index_get(groups.index, members->group_id) + 1};
-    index_set(&groups.index, &groups.arena, key[0], key[1]);
-    lock_release(&groups.lock);
-    members->number = hash_bytes(HASH_SEED, key, sizeof key) >> 8 | 1;
+    members->number = naming_id(comm) >> 8 | 1;
 }
 
 void observe_keep(struct call call, const struct members *members, enum pattern pattern,

@@ -39,15 +39,15 @@ static unsigned size_class_of_plans(int count, const MPI_Request *handles)
 
 void requests_start(const struct call *call, int result, int count, const MPI_Request *handles)
 {
-    if (!call->counted)
-        return;
     if (result != MPI_SUCCESS)
         count = 0;
-    unsigned size_class = size_class_of_plans(count, handles);
-    struct cell *cell = call_count(call, size_class);
+    unsigned size_class = call->counted ? size_class_of_plans(count, handles) : SIZE_CLASS_NONE;
+    struct cell *cell = call->counted ? call_count(call, size_class) : NULL;
     for (int i = 0; i < count; i++) {
         struct request_slot *slot = request_slot(handles[i]);
-        if (slot)
+        if (slot && !cell)
+            slot->pending = request_uncounted(slot->plan);
+        else if (slot)
             slot->pending = (struct pending){
                 .site = call->site,
                 .cell = cell,
@@ -55,6 +55,7 @@ void requests_start(const struct call *call, int result, int count, const MPI_Re
                 .ticks = call->ticks,
                 .sent = slot->plan.sent,
                 .comm = slot->plan.comm,
+                .envelope = slot->plan.envelope,
                 .size_class = (uint16_t)size_class,
                 .flags = (uint16_t)slot->plan.flags,
                 .shares_call = count > 1,
@@ -67,8 +68,7 @@ void request_forget(const MPI_Request *request)
     struct request_slot *slot = request ? request_slot(*request) : NULL;
     if (!slot)
         return;
-    if (slot->pending.site && slot->pending.flags & TRANSFER_AWAITS_STATUS &&
-        !PEEK(requests_may_be_cancelled))
+    if (slot->pending.flags & TRANSFER_AWAITS_STATUS && !PEEK(requests_may_be_cancelled))
         NOTE_ONCE("Receives were freed before they completed, so their bytes are not counted.");
     *slot = (struct request_slot){.plan = no_transfer()};
 }

@@ -8,7 +8,7 @@
 
 /* An operation under way, and what has been counted for it so far. */
 struct pending {
-    struct site *site; /* NULL if there is nothing to settle */
+    struct site *site; /* NULL if it was not counted */
     union {
         struct {
             struct cell *cell;
@@ -21,8 +21,9 @@ struct pending {
             uint32_t members, instance_flags;
         } collective;
     };
+    struct envelope envelope;
     uint16_t size_class;
-    uint16_t flags;
+    uint16_t flags;   /* 0 once it is over */
     bool shares_call; /* started together with others, so the call's size is their sum */
 };
 
@@ -67,10 +68,20 @@ HOT_INLINE struct request_slot *request_slot(MPI_Request request)
                : index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
 }
 
+/* Of an operation that is not counted, only whom it waits for is kept. */
+HOT_INLINE struct pending request_uncounted(struct transfer transfer)
+{
+    return (struct pending){.envelope = transfer.envelope,
+                            .flags = transfer.flags & (TRANSFER_SENDS | TRANSFER_RECEIVES)};
+}
+
 /* Counts the posting call, if it is counted, and remembers what is left to settle. */
 HOT_INLINE void request_post(const struct call *call, MPI_Request request, struct transfer transfer)
 {
-    struct pending pending = {.ticks = call->ticks, .sent = transfer.sent, .comm = transfer.comm};
+    struct pending pending = request_uncounted(transfer);
+    pending.ticks = call->ticks;
+    pending.sent = transfer.sent;
+    pending.comm = transfer.comm;
     if (LIKELY(call->counted)) {
         pending.site = call->site;
         pending.flags = (uint16_t)transfer.flags;

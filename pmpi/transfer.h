@@ -13,6 +13,8 @@ enum transfer_flag {
     TRANSFER_IS_MESSAGE = 1 << 4,    /* point to point, and so can be cancelled */
     TRANSFER_HAS_COMM = 1 << 5,      /* the status will name a sender in `comm` */
     TRANSFER_IS_COLLECTIVE = 1 << 6,
+    TRANSFER_SENDS = 1 << 7,    /* to `envelope` */
+    TRANSFER_RECEIVES = 1 << 8, /* from `envelope`, whether or not it sends too */
 };
 
 struct transfer {
@@ -21,6 +23,7 @@ struct transfer {
     unsigned flags;
     int tag;
     MPI_Comm comm;
+    struct envelope envelope;
 };
 
 HOT_INLINE struct transfer no_transfer(void)

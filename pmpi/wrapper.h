@@ -6,6 +6,7 @@
 #include "pmpi/completion.h"
 #include "pmpi/lifecycle.h"
 #include "pmpi/messages.h"
+#include "pmpi/naming.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/pcontrol.h"
 

@@ -12,6 +12,17 @@ enum { POSITION_DURATION, POSITION_STATE };
 
 void positions_add(struct fold *fold, struct profile *profile);
 
+/* What a rank's call waits for, with the values of struct position_row. */
+struct awaited_message {
+    uint64_t direction, peer, tag;
+};
+
+struct awaited_message positions_message(const struct key *position);
+
+/* For the columns of these names. */
+struct value positions_direction_value(uint64_t direction);
+struct value positions_peer_or_tag_value(uint64_t stored);
+
 /* A sentence for each group of ranks that are in the same place. */
 void positions_add_notes(struct sheet *sheet);
 

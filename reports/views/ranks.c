@@ -42,6 +42,10 @@ static void finish(struct sheet *sheet)
     static const char *const endings[] = {
         [ENDED_EXIT] = "exit", [ENDED_SIGNAL] = "signal", [ENDED_ABORT] = "abort"};
     fold_rows positions = fold_rows_of(sheet->fold, KIND_POSITION);
+    unsigned unless_messages = NOT_IN_TEXT;
+    FOR_ROWS (position, positions)
+        if (positions_message(&(*position)->key).direction)
+            unless_messages = 0;
     const struct column columns[] = {
         {"rank"},
         {"program"},
@@ -60,6 +64,9 @@ static void finish(struct sheet *sheet)
         {"location", PLAIN, NOT_IN_TEXT},
         {"region", PLAIN, NOT_IN_TEXT},
         {"duration_s", SECONDS, NOT_IN_TEXT},
+        {"direction", PLAIN, NOT_IN_TEXT},
+        {"peer", PLAIN, unless_messages},
+        {"tag", PLAIN, unless_messages},
     };
     SHEET_BEGIN(sheet, columns);
     size_t next = 0;
@@ -72,19 +79,22 @@ static void finish(struct sheet *sheet)
                 ? positions.rows[next++]
                 : NULL;
         struct key place = position ? position->key : (struct key){0};
-        SHEET_ADD(sheet, key, useful, integer_value(key->rank), text_value(key->text[PROGRAM]),
-                  text_value(key->text[HOST]), text_value(key->text[CPUS]),
-                  value_if(known, seconds_value(useful)),
-                  value_if(known, seconds_value(sum_of(row, MPI))),
-                  value_if(sum_of(row, MPI_INIT), seconds_value(sum_of(row, MPI_INIT))),
-                  value_if(known, seconds_value(sum_of(row, MPI_IO))),
-                  value_if(sum_of(row, PEAK_RSS), total_value(row, PEAK_RSS)),
-                  value_if(has_io, total_value(row, READ)),
-                  value_if(has_io, total_value(row, WRITTEN)),
-                  text_value(endings[row->statistics[ENDED].max]),
-                  text_value(place.text[SITE_FUNCTION]), text_value(place.text[SITE_CALLER]),
-                  text_value(place.text[SITE_LOCATION]), text_value(place.text[POSITION_REGION]),
-                  value_if(position, seconds_value((double)place.number[POSITION_DURATION])));
+        struct awaited_message message = positions_message(&place);
+        SHEET_ADD(
+            sheet, key, useful, integer_value(key->rank), text_value(key->text[PROGRAM]),
+            text_value(key->text[HOST]), text_value(key->text[CPUS]),
+            value_if(known, seconds_value(useful)),
+            value_if(known, seconds_value(sum_of(row, MPI))),
+            value_if(sum_of(row, MPI_INIT), seconds_value(sum_of(row, MPI_INIT))),
+            value_if(known, seconds_value(sum_of(row, MPI_IO))),
+            value_if(sum_of(row, PEAK_RSS), total_value(row, PEAK_RSS)),
+            value_if(has_io, total_value(row, READ)), value_if(has_io, total_value(row, WRITTEN)),
+            text_value(endings[row->statistics[ENDED].max]), text_value(place.text[SITE_FUNCTION]),
+            text_value(place.text[SITE_CALLER]), text_value(place.text[SITE_LOCATION]),
+            text_value(place.text[POSITION_REGION]),
+            value_if(position, seconds_value((double)place.number[POSITION_DURATION])),
+            positions_direction_value(message.direction), positions_peer_or_tag_value(message.peer),
+            positions_peer_or_tag_value(message.tag));
     }
     free(positions.rows);
     positions_add_notes(sheet);

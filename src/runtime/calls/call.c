@@ -2,6 +2,8 @@
 
 #include "src/runtime/activity.h"
 
+void (*call_describe_message)(const struct thread *, const struct site *, struct position_row *);
+
 struct site *call_find_site(const struct function *function, uintptr_t return_address,
                             uintptr_t frame)
 {

@@ -60,6 +60,7 @@ HOT_INLINE void call_start(struct call *call)
 HOT_INLINE void call_start_poll(struct call *call)
 {
     call_start(call);
+    POKE(call->thread->calls.polled_site, call->site);
     if (LIKELY(call->counted))
         call->start = polling_counts_from(&call->thread->polling, call->start);
 }
@@ -115,6 +116,11 @@ HOT_INLINE void call_finish(const struct call *call)
         call_count(call, SIZE_CLASS_NONE);
     call_leave(call);
 }
+
+/* Fills in the message that a thread's call at this site waits for. Any thread may call it, in a
+ * signal handler too. NULL until the MPI library is known. */
+extern void (*call_describe_message)(const struct thread *thread, const struct site *site,
+                                     struct position_row *position);
 
 /* The same steps out of line, for the hundreds of functions that no inner loop calls. */
 void call_start_rarely(struct call *call);

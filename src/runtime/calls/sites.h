@@ -11,6 +11,9 @@ enum function_trait {
     FUNCTION_SIZED = 1 << 2,      /* moves bytes */
     FUNCTION_COLLECTIVE = 1 << 3, /* and blocking */
     FUNCTION_LOCK = 1 << 4,       /* not MPI at all */
+    FUNCTION_NAMES_PEER = 1 << 5, /* sets the thread's envelope */
+    FUNCTION_COMPLETES = 1 << 6,  /* waits for or tests requests, in the thread's room */
+    FUNCTION_RECEIVES = 1 << 7,   /* knows what it has received only when it returns */
 };
 
 struct function {

@@ -1,4 +1,5 @@
 /* A thread's MPI calls, peers and waits, as rows. */
+#include "src/runtime/calls/call.h"
 #include "src/runtime/output/thread_part.h"
 
 static bool is_timed(const struct site *site)
@@ -87,7 +88,8 @@ void part_add_calls(struct part *part)
     }
 }
 
-/* A thread that is polling is as much in its call between two polls as during one. */
+/* A thread that is polling is as much in its call between two polls as during one, even if it reads
+ * MPI's clock there. */
 void part_add_position(const struct part *part)
 {
     enum { STILL_POLLING_NS = 50000000 };
@@ -95,18 +97,21 @@ void part_add_position(const struct part *part)
     if (!part->open_region)
         return;
     uint64_t now = clock_now(), last_poll = PEEK(thread->polling.ended_at);
-    bool is_polling = last_poll && clock_to_ns(difference(now, last_poll)) < STILL_POLLING_NS;
-    const struct site *site =
-        part->open_site || !is_polling ? part->open_site : PEEK(thread->call_site);
+    const struct site *site = part->open_site, *polled = PEEK(thread->calls.polled_site);
+    bool is_polling = last_poll && clock_to_ns(difference(now, last_poll)) < STILL_POLLING_NS &&
+                      (!site || site == polled || !is_timed(site));
+    site = is_polling ? polled : site;
     uint64_t since = !site        ? PEEK(part->open_region->opened_at)
                      : is_polling ? PEEK(thread->polling.first_at)
                                   : part->open_since;
     struct code_address address = site ? site->address : (struct code_address){0};
-    snapshot_add_row(
-        part->snapshot, SECTION_POSITIONS,
-        &(struct position_row){part_region_row(part, part->open_region), address.kind,
-                               module_row_of(address), address.offset,
+    struct position_row row = {part_region_row(part, part->open_region),
+                               address.kind,
+                               module_row_of(address),
+                               address.offset,
                                site && !is_timed(site) ? 0 : clock_to_ns(difference(now, since)),
-                               site ? site->function->name : NULL},
-        0);
+                               site ? site->function->name : NULL};
+    if (site && ACQUIRE(call_describe_message))
+        PEEK(call_describe_message)(thread, site, &row);
+    snapshot_add_row(part->snapshot, SECTION_POSITIONS, &row, 0);
 }
