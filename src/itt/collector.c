@@ -7,6 +7,7 @@
 #include "src/itt/itt_handles.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/process.h"
+#include "src/runtime/regions/ignored.h"
 #include "src/runtime/regions/overlaps.h"
 #include "src/runtime/switch.h"
 
@@ -49,9 +50,27 @@ static void begin(struct scope scope, enum marker marker, uint32_t name, uint64_
         region_begin(scope.thread, key, id);
 }
 
-static void note_unmatched(const char *call, uint32_t name)
+static void note_unmatched(enum marker marker, uint32_t name)
 {
-    note_add("An unmatched %s was ignored ('%.100s').", call, name_text(name));
+#define UNMATCHED(call)                                          \
+    {                                                            \
+        call,                                                    \
+        {                                                        \
+            "Unmatched " call "s of further names were ignored." \
+        }                                                        \
+    }
+    static struct {
+        const char *call;
+        struct ignored_kind kind;
+    } ends[] = {
+        [MARKER_TASK] = UNMATCHED("task end"),
+        [MARKER_REGION] = UNMATCHED("region end"),
+        [MARKER_FRAME] = UNMATCHED("frame end"),
+        [MARKER_EVENT] = UNMATCHED("event end"),
+        [MARKER_OVERLAPPED] = UNMATCHED("overlapped task end"),
+    };
+    if (ignored_is_first(&ends[marker].kind, name))
+        note_add("An unmatched %s was ignored ('%.100s').", ends[marker].call, name_text(name));
 }
 
 static __attribute__((noinline)) void task_begin_slowly(const __itt_domain *domain,
@@ -76,7 +95,7 @@ static __attribute__((noinline)) void task_end_slowly(const __itt_domain *domain
     struct scope scope = scope_of(domain);
     struct region_match match = {.key = region_key(MARKER_TASK, scope.domain, 0)};
     if (scope.thread && !region_end(scope.thread, match))
-        note_unmatched("task end", scope.domain);
+        note_unmatched(MARKER_TASK, scope.domain);
 }
 
 static void task_end(const __itt_domain *domain)
@@ -103,6 +122,8 @@ static void task_begin_fn(const __itt_domain *domain, __itt_id id, __itt_id pare
     struct scope scope = scope_of(domain);
     if (!scope.thread)
         return;
+    if (PEEK(scope.thread->attention))
+        regions_attend(scope.thread);
     struct index **names = &scope.thread->function_names;
     uint32_t name = (uint32_t)index_get(*names, (uintptr_t)function);
     if (!name) {
@@ -126,7 +147,7 @@ static void task_end_overlapped(const __itt_domain *domain, __itt_id id)
     struct scope scope = scope_of(domain);
     if (scope.thread &&
         !overlap_end(overlap_identity(MARKER_TASK, scope.domain, number_of_id(&id))))
-        note_unmatched("end of an overlapped task", scope.domain);
+        note_unmatched(MARKER_OVERLAPPED, scope.domain);
 }
 
 /* The _ex calls bring times on the program's own clock; they are timed on ours like the rest. */
@@ -162,12 +183,12 @@ static void task_end_overlapped_ex(const __itt_domain *domain, void *clock, unsi
 }
 
 /* Regions and frames belong to the process, so another thread than the first may end them. */
-static void end_anywhere(struct scope scope, enum marker marker, uint64_t id, const char *call)
+static void end_anywhere(struct scope scope, enum marker marker, uint64_t id)
 {
     struct region_match match = {region_key(marker, scope.domain, 0), id != 0, id};
     if (scope.thread && !region_end(scope.thread, match) &&
         !overlap_end(overlap_identity(marker, scope.domain, id)) && !region_end_elsewhere(match))
-        note_unmatched(call, scope.domain);
+        note_unmatched(marker, scope.domain);
 }
 
 static void itt_region_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
@@ -182,7 +203,7 @@ static void itt_region_begin(const __itt_domain *domain, __itt_id id, __itt_id p
 
 static void itt_region_end(const __itt_domain *domain, __itt_id id)
 {
-    end_anywhere(scope_of(domain), MARKER_REGION, number_of_id(&id), "region end");
+    end_anywhere(scope_of(domain), MARKER_REGION, number_of_id(&id));
 }
 
 /* Frames do not nest: a second one without an id ends the first, and one with another id runs
@@ -208,7 +229,7 @@ static void frame_begin_v3(const __itt_domain *domain, __itt_id *frame_id)
 
 static void frame_end_v3(const __itt_domain *domain, __itt_id *id)
 {
-    end_anywhere(scope_of(domain), MARKER_FRAME, number_of_id(id), "frame end");
+    end_anywhere(scope_of(domain), MARKER_FRAME, number_of_id(id));
 }
 
 static __itt_timestamp get_timestamp(void)
@@ -263,7 +284,7 @@ static int event_end(__itt_event event)
     struct region_match match = {.key = region_key(MARKER_EVENT, NAME_EMPTY, (uint32_t)event)};
     if (scope.thread && event > 0 && name_text((uint32_t)event) &&
         !region_end(scope.thread, match) && !region_end_elsewhere(match))
-        note_unmatched("event end", (uint32_t)event);
+        note_unmatched(MARKER_EVENT, (uint32_t)event);
     return 0;
 }
 

@@ -11,4 +11,7 @@ enum { NAME_OTHER = 1, NAME_EMPTY, NAME_UNNAMED, NAMES_MAX = 1 << 17 };
 uint32_t name_intern(const char *text, size_t length);
 const char *name_text(uint32_t name);
 
+/* Whether it is one of very many that differ only in their digits, like "step 8192". */
+bool name_is_serial(uint32_t name);
+
 #endif

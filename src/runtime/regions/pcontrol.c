@@ -6,6 +6,7 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/process.h"
+#include "src/runtime/regions/ignored.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/switch.h"
 
@@ -51,6 +52,9 @@ void pcontrol_apply(struct thread *thread, const struct site *caller, int level)
     } else if (level > -LEVEL_FIRST_REGION) {
         note_add("MPI_Pcontrol(%d) was ignored: that level has no meaning.", level);
     } else if (!region_end(thread, (struct region_match){.key = key_of(-(unsigned)level)})) {
-        note_add("MPI_Pcontrol(%d) was ignored: that region was not open.", level);
+        static struct ignored_kind unmatched = {
+            "MPI_Pcontrol was ignored for further regions that were not open."};
+        if (ignored_is_first(&unmatched, (uint32_t)level))
+            note_add("MPI_Pcontrol(%d) was ignored: that region was not open.", level);
     }
 }

@@ -2,9 +2,15 @@
 
 #include "src/runtime/base/names.h"
 #include "src/runtime/base/notes.h"
+#include "src/runtime/calls/sites.h"
 #include "src/runtime/regions/filter.h"
 
-enum { REGIONS_PER_THREAD = 16384 };
+/* Names that are made up for each step use up any limit. Past it, two reserves keep the rows that
+ * matter: one for any name that is not of that kind, and a last one for names known to recur. */
+enum { REGIONS_PER_THREAD = 16384, REGIONS_IN_A_RESERVE = 4096 };
+
+/* A serial name that has come on this many paths is not the name of one step. */
+enum { PATHS_OF_A_RECURRING_NAME = 16 };
 
 struct region region_none = {&index_empty, &index_empty, NULL, &region_none, UINT64_MAX};
 
@@ -23,15 +29,31 @@ static struct region *create(struct thread *thread, struct region *parent, uint6
     struct region *region = arena_take(&thread->arena, sizeof *region);
     if (!region || !counters_prepare_region(thread, region))
         return NULL;
-    region->children = region->sites = &index_empty;
+    region->children = region->sites = region->lasting_sites = &index_empty;
     region->parent = parent;
     region->recent_child = &region_none;
     region->key = key;
     region->depth = parent ? parent->depth + 1 : 0;
     region->number = thread->regions ? thread->regions->number + 1 : 0;
+    region->is_past_limit = region->number > REGIONS_PER_THREAD;
+    index_set(&thread->region_paths, &thread->arena, key, index_get(thread->region_paths, key) + 1);
     filter_classify(region);
     LIST_PUSH(thread->regions, region);
     return region;
+}
+
+static bool has_room_for(const struct thread *thread, const struct region *parent, uint64_t key)
+{
+    uint32_t count = thread->regions->number;
+    if (parent->depth + 1 >= LIMIT_REGION_DEPTH)
+        return false;
+    if (count < REGIONS_PER_THREAD)
+        return true;
+    uint64_t paths = index_get(thread->region_paths, key);
+    bool is_serial = name_is_serial((uint32_t)key);
+    bool recurs = is_serial ? paths >= PATHS_OF_A_RECURRING_NAME : paths > 0;
+    uint32_t reserves = (uint32_t)key == NAME_OTHER ? 0 : recurs ? 2 : !is_serial;
+    return count < REGIONS_PER_THREAD + reserves * REGIONS_IN_A_RESERVE;
 }
 
 struct region *region_child(struct thread *thread, struct region *parent, uint64_t key)
@@ -39,7 +61,9 @@ struct region *region_child(struct thread *thread, struct region *parent, uint64
     struct region *child = index_find(parent->children, key);
     if (child)
         return child;
-    if (parent->depth + 1 >= LIMIT_REGION_DEPTH || thread->regions->number >= REGIONS_PER_THREAD) {
+    if (!has_room_for(thread, parent, key)) {
+        if (region_marker(parent) == MARKER_FOLDED)
+            return parent;
         NOTE_ONCE("Regions past %d levels, or past %d paths on a thread, are folded into (other).",
                   LIMIT_REGION_DEPTH - 1, REGIONS_PER_THREAD);
         bool overlapped = key >> 56 == MARKER_OVERLAPPED;
@@ -84,15 +108,13 @@ static bool close_instance(struct thread *thread, uint64_t now)
 
 static void begin(struct thread *thread, uint64_t key, uint64_t id, bool is_new)
 {
-    struct region *parent = thread->region;
-    if (region_marker(parent) == MARKER_FOLDED) {
+    struct region *parent = thread->region, *region = region_child(thread, parent, key);
+    if (region == parent) {
         parent->folded++;
         BUMP(parent->calls, is_new && !clock_stands());
-        return;
-    }
-    struct region *region = region_child(thread, parent, key);
-    if (region)
+    } else if (region) {
         open_instance(thread, region, id, is_new);
+    }
 }
 
 void region_begin(struct thread *thread, uint64_t key, uint64_t id)
@@ -116,34 +138,38 @@ static void remove_from_stack(struct thread *thread, const struct region *target
     uint64_t folded = inner->folded;
     inner->folded = 0;
     begin(thread, inner->key, inner->id, uncounted);
-    thread->region->folded = folded;
+    thread->region->folded += folded;
+}
+
+static bool matches(const struct region *open, struct region_match match)
+{
+    uint64_t mask = (uint32_t)match.key ? UINT64_MAX : ~(uint64_t)UINT32_MAX;
+    return (open->key & mask) == match.key && (!match.by_id || PEEK(open->id) == match.id) &&
+           !PEEK(open->ended_at);
 }
 
 struct region *region_find_open(const struct thread *thread, struct region_match match)
 {
-    uint64_t mask = (uint32_t)match.key ? UINT64_MAX : ~(uint64_t)UINT32_MAX;
     for (struct region *open = ACQUIRE(thread->region); open && open->parent; open = open->parent)
-        if ((open->key & mask) == match.key && (!match.by_id || PEEK(open->id) == match.id) &&
-            !PEEK(open->ended_at))
+        if (matches(open, match))
             return open;
     return NULL;
 }
 
+/* An (other) node does not know what its instances are, so it takes any end that gets to it. */
 bool region_end(struct thread *thread, struct region_match match)
 {
     uint64_t now = clock_now();
     if (PEEK(thread->attention))
         regions_attend(thread);
     struct region *target = thread->region;
-    if (target->folded) {
+    while (target->parent && region_marker(target) != MARKER_FOLDED && !matches(target, match))
+        target = target->parent;
+    if (target->folded)
         target->folded--;
-        return true;
-    }
-    if (region_marker(target) != MARKER_FOLDED)
-        target = region_find_open(thread, match);
-    if (target)
+    else if (target->parent)
         remove_from_stack(thread, target, now);
-    return target != NULL;
+    return target->parent != NULL;
 }
 
 bool region_end_elsewhere(struct region_match match)
@@ -163,6 +189,7 @@ void regions_attend(struct thread *thread)
 {
     if (!__atomic_exchange_n(&thread->attention, 0, __ATOMIC_ACQUIRE))
         return;
+    sites_check_modules(thread);
     const struct region *outermost = NULL;
     for (const struct region *open = thread->region; open; open = open->parent)
         if (PEEK(open->ended_at))
@@ -173,6 +200,7 @@ void regions_attend(struct thread *thread)
 
 bool regions_create_root(struct thread *thread)
 {
+    thread->region_paths = &index_empty;
     thread->root = create(thread, NULL, region_key(MARKER_PCONTROL, NAME_EMPTY, NAME_EMPTY));
     return thread->root != NULL;
 }

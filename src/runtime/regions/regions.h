@@ -36,7 +36,9 @@ struct region {
     uint8_t instance;
     bool muted; /* by --only-region or --skip-region */
     bool skipped, in_only;
+    bool is_past_limit; /* an (other) node, or made from the reserve */
 
+    struct index *lasting_sites;
     struct region *next;
     uint32_t number; /* within its thread; parents have lower ones */
     uint32_t depth;
@@ -74,7 +76,8 @@ static inline uint32_t region_name(const struct region *region)
 /* Its time so far, the open instance included. Any thread may ask. */
 uint64_t region_ticks(const struct region *region);
 
-/* The child of `parent` for the key, made on first use; NULL if memory ran out. */
+/* The child of `parent` for the key, made on first use; NULL if memory ran out. Past a limit it
+ * is an (other) node, which may be `parent` itself. */
 struct region *region_child(struct thread *thread, struct region *parent, uint64_t key);
 
 void region_begin(struct thread *thread, uint64_t key, uint64_t id);
@@ -95,7 +98,8 @@ bool region_end(struct thread *thread, struct region_match match);
 /* Ends it on whichever other thread has it open. False if none has. */
 bool region_end_elsewhere(struct region_match match);
 
-/* Applies the ends that other threads have left; call it when thread->attention is set. */
+/* Applies the ends that other threads have left, and notices closed libraries. Call it when
+ * thread->attention is set. */
 void regions_attend(struct thread *thread);
 
 bool regions_create_root(struct thread *thread);
