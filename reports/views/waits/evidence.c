@@ -4,6 +4,7 @@
 
 struct edge {
     uint64_t site, peer, ns;
+    const struct blocked_row *blocked;
 };
 
 static struct key key_of(struct profile *profile, uint64_t site, uint64_t kind, uint64_t first,
@@ -30,6 +31,57 @@ static int longest_first(const void *a, const void *b)
                                 : COMPARE(x->peer, y->peer);
 }
 
+static uint64_t bytes_at(const struct blocked_row *blocked, enum end end)
+{
+    return end == SENDING_END ? blocked->bytes_sent
+                              : difference(blocked->bytes, blocked->bytes_sent);
+}
+
+/* Of the row's quickest call, if `bytes` are what all its calls moved. 0 if they cannot have moved
+ * within that call. */
+static uint64_t pace_of(const struct blocked_row *blocked, uint64_t bytes)
+{
+    double each = blocked->calls ? (double)bytes * BLOCKED_CALL / (double)blocked->calls : 0;
+    if (each < 1 || (double)blocked->shortest_ns * FASTEST_BYTES_PER_NS < each)
+        return 0;
+    return (uint64_t)SMALLER((double)blocked->shortest_ns / each * PACE_BYTES, 1e18) + 1;
+}
+
+static void add_traffic(struct fold *fold, struct profile *profile,
+                        const struct blocked_row *blocked)
+{
+    if (blocked->size_class <= SMALL_CLASS_MAX || !blocked->messages)
+        return;
+    struct fold_row *row =
+        fold_row(fold, profile, NULL,
+                 key_of(profile, blocked->site, KIND_TRAFFIC, blocked->size_class, blocked->peer));
+    fold_add(row, TRAFFIC_SENT, bytes_at(blocked, SENDING_END));
+    fold_add(row, TRAFFIC_RECEIVED, bytes_at(blocked, RECEIVING_END));
+    fold_add(row, TRAFFIC_MESSAGES, blocked->messages / BLOCKED_CALL);
+}
+
+/* How long this rank needs for its end of its messages, going by its quickest calls. */
+static void add_end(struct fold *fold, const struct profile *profile, enum end end)
+{
+    double cost_ns = 0;
+    uint64_t slowest = 0, bytes = 0;
+    FOR_ROWS (blocked, profile->record->blocked) {
+        uint64_t pace = blocked->messages ? pace_of(blocked, bytes_at(blocked, end)) : 0;
+        if (!pace)
+            continue;
+        cost_ns += (double)blocked->shortest_ns * (double)blocked->calls / BLOCKED_CALL;
+        slowest = LARGER(slowest, pace);
+        bytes += bytes_at(blocked, end);
+    }
+    if (!bytes)
+        return;
+    struct fold_row *row =
+        fold_shared_row(fold, (struct key){KIND_END, .number = {profile->process->rank, end}});
+    fold_add(row, END_COST, (uint64_t)SMALLER(cost_ns, 1e18));
+    fold_add(row, END_SLOWEST_PACE, slowest);
+    fold_add(row, END_BYTES, bytes);
+}
+
 /* The wider the job, the fewer of each rank's edges are kept, so that memory stays bounded. */
 static void add_edges(struct fold *fold, struct profile *profile, struct edge *edges, size_t count)
 {
@@ -37,31 +89,27 @@ static void add_edges(struct fold *fold, struct profile *profile, struct edge *e
     size_t kept = LARGER(EDGES_IN_ALL / LARGER(profile->query->extent.ranks, 1), EDGES_AT_LEAST);
     if (count > kept)
         qsort(edges, count, sizeof *edges, longest_first);
-    for (size_t i = 0; i < SMALLER(count, kept); i++)
+    for (size_t i = 0; i < SMALLER(count, kept); i++) {
+        add_traffic(fold, profile, edges[i].blocked);
         fold_add(fold_row(fold, profile, NULL,
                           key_of(profile, edges[i].site, KIND_EDGE, profile->process->rank,
                                  edges[i].peer)),
                  TIME, edges[i].ns);
+    }
 }
 
 static void add_blocked(struct fold *fold, struct profile *profile)
 {
     const struct record *record = profile->record;
     struct edge *edges = xcalloc(record->blocked.count + 1, sizeof *edges);
-    uint64_t fastest[SIZE_CLASSES] = {0}; /* nanoseconds a mebibyte */
+    uint64_t fastest[SIZE_CLASSES] = {0}; /* paces */
     size_t count = 0;
     FOR_ROWS (blocked, record->blocked) {
         bool is_collective = blocked->kind == BLOCKED_IN_COLLECTIVE;
-        double calls = (double)blocked->calls / BLOCKED_CALL,
-               bytes = calls ? (double)blocked->bytes / calls : 0;
-        if (!is_collective && bytes >= 1 &&
-            (double)blocked->shortest_ns * FASTEST_BYTES_PER_NS >= bytes) {
-            uint64_t pace =
-                         (uint64_t)SMALLER((double)blocked->shortest_ns / bytes * (1 << 20), 1e18) +
-                         1,
-                     *best = &fastest[blocked->size_class];
+        uint64_t pace = is_collective ? 0 : pace_of(blocked, blocked->bytes),
+                 *best = &fastest[blocked->size_class];
+        if (pace)
             *best = *best ? SMALLER(*best, pace) : pace;
-        }
         if (!is_selected(profile, blocked->site))
             continue;
         struct fold_row *row = fold_row(fold, profile, NULL,
@@ -76,7 +124,8 @@ static void add_blocked(struct fold *fold, struct profile *profile)
                 blocked->site, blocked->peer,
                 difference(blocked->time_ns,
                            blocked->calls / BLOCKED_CALL * SMALL_LATENCY_NS + blocked->bytes / 10) +
-                    1};
+                    1,
+                blocked};
     }
     for (uint64_t size_class = 0; size_class < SIZE_CLASSES; size_class++)
         if (fastest[size_class])
@@ -129,5 +178,7 @@ void waits_add_evidence(struct fold *fold, struct profile *profile)
     fold_add(row, TIME, profile->mpi_ns);
     fold_add(row, RANK_COLLECTED, profile->collected_ns);
     add_blocked(fold, profile);
+    add_end(fold, profile, SENDING_END);
+    add_end(fold, profile, RECEIVING_END);
     add_instances(fold, profile);
 }

@@ -11,8 +11,10 @@ enum {
     KIND_EDGE,        /* number: the rank and the peer that it waited for; a rank's largest only */
     KIND_COLLECTIVES, /* all of the site's */
     KIND_PRESENCE,    /* number: an instance that the site took part in */
+    KIND_TRAFFIC,     /* number: a large size class, and the peer; a rank's largest only */
     KIND_INSTANCE,    /* number: the instance, and its members and flags */
     KIND_FASTEST,     /* number: a size class */
+    KIND_END,         /* number: a rank, and its enum end */
     KIND_RANK,        /* number: the rank */
 };
 
@@ -21,6 +23,14 @@ enum { TIME, CALLS, VOLUME, STATISTICS };
 enum { INSTANCE_LATENESS = CALLS, INSTANCE_WORK = VOLUME };
 enum { PRESENCE_SAMPLED = CALLS };
 enum { RANK_COLLECTED = CALLS };
+enum { TRAFFIC_SENT, TRAFFIC_RECEIVED, TRAFFIC_MESSAGES };
+enum { END_COST, END_SLOWEST_PACE, END_BYTES };
+
+/* A rank's part in its messages. */
+enum end { SENDING_END, RECEIVING_END, ENDS };
+
+/* A pace is the nanoseconds that this many bytes take. */
+enum { PACE_BYTES = 1 << 20 };
 
 /* No quicker than this did a message's bytes really move within the call. */
 #define FASTEST_BYTES_PER_NS 50.0

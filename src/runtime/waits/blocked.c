@@ -7,6 +7,8 @@ enum { ROWS_PER_THREAD = 65536 };
 void awaited_add(struct awaited *awaited, int peer, bool is_receive, uint64_t bytes)
 {
     awaited->bytes += bytes;
+    awaited->bytes_sent += is_receive ? 0 : bytes;
+    awaited->messages++;
     if (peer < 0 || (awaited->has_receives && !is_receive))
         return;
     if (is_receive && !awaited->has_receives)
@@ -34,6 +36,8 @@ static void charge(struct site *site, struct blocked key, uint64_t ticks, uint64
     BUMP(row->calls, BLOCKED_CALL / share);
     BUMP(row->ticks, ticks / share);
     BUMP(row->bytes, key.bytes / share);
+    BUMP(row->bytes_sent, key.bytes_sent / share);
+    BUMP(row->messages, key.messages * BLOCKED_CALL / share);
     POKE(row->shortest_ticks, SMALLER(row->shortest_ticks, ticks));
 }
 
@@ -44,9 +48,11 @@ void blocked_on_peers(struct site *site, struct awaited *awaited, uint64_t ticks
                (struct blocked){.peer = awaited->peers[i],
                                 .size_class = size_class_of(awaited->bytes),
                                 .kind = awaited->count > 1 ? BLOCKED_ON_SEVERAL : BLOCKED_ON_ONE,
-                                .bytes = awaited->bytes},
+                                .bytes = awaited->bytes,
+                                .bytes_sent = awaited->bytes_sent,
+                                .messages = awaited->messages},
                ticks, awaited->count);
-    awaited->count = awaited->bytes = 0;
+    awaited->count = awaited->bytes = awaited->bytes_sent = awaited->messages = 0;
     awaited->has_receives = false;
 }
 

@@ -14,6 +14,7 @@ struct blocked {
     uint32_t peer, size_class;
     enum blocked_kind kind;
     uint64_t calls, ticks, bytes, shortest_ticks;
+    uint64_t bytes_sent, messages;
 };
 
 /* What one call has been found to wait for. */
@@ -21,7 +22,7 @@ struct awaited {
     uint32_t peers[BLOCKED_PEERS_MAX];
     size_t count;
     bool has_receives; /* if so, `peers` holds only senders */
-    uint64_t bytes;
+    uint64_t bytes, bytes_sent, messages;
 };
 
 void awaited_add(struct awaited *awaited, int peer, bool is_receive, uint64_t bytes);
