@@ -4,52 +4,53 @@ bool completion_grow_room(struct thread *thread, int count)
 {
     enum { FIRST_CAPACITY = 8 };
     size_t capacity = SMALLER(LARGER(2 * (size_t)count, FIRST_CAPACITY), INT_MAX);
-    size_t bytes_each = sizeof(struct pending) + sizeof(MPI_Status) + sizeof(MPI_Request);
-    struct completion_room *room = arena_take(&thread->arena, sizeof *room + capacity * bytes_each);
+    size_t bytes_each = sizeof(struct pending) + sizeof(MPI_Status) + 2 * sizeof(MPI_Request);
+    struct completion_room *room =
+        arena_take(&thread->arena, sizeof *room + (capacity + 1) * bytes_each);
     if (!room)
         return false;
     room->taken = (struct pending *)(room + 1);
     room->statuses = (MPI_Status *)(room->taken + capacity);
     room->handles = (MPI_Request *)(room->statuses + capacity);
+    room->staged = room->handles + capacity;
     PUBLISH(thread->calls.room.memory, room);
     thread->calls.room.capacity = (int)capacity;
     return true;
 }
 
-const struct pending *completion_pending(const struct completion_room *room, int position)
+void completion_take_slots(const struct completion_room *room)
 {
-    if (library.multithreaded)
-        return &room->taken[position];
-    const struct request_slot *slot = request_slot(PEEK(room->handles[position]));
-    return slot ? &slot->pending : NULL;
-}
-
-void completion_take_slots(struct completion completion)
-{
-    for (int i = 0; i < completion.count; i++) {
-        struct request_slot *slot = request_slot(completion.handles[i]);
-        if (slot && slot->pending.flags) {
-            completion.taken[i] = slot->pending;
-            slot->pending.flags = 0;
+    for (int i = 0; i < room->count; i++) {
+        struct pending *pending = completion_slot(room, i);
+        if (pending && pending->flags) {
+            room->taken[i] = *pending;
+            pending->flags = 0;
         } else {
-            POKE(completion.taken[i].flags, 0);
+            POKE(room->taken[i].flags, 0);
         }
     }
 }
 
-void completion_restore_slots(struct completion completion)
+void completion_restore_slots(const struct completion_room *room)
 {
-    for (int i = 0; i < completion.count; i++)
-        if (completion.taken[i].flags)
-            request_slot(completion.handles[i])->pending.flags = completion.taken[i].flags;
+    for (int i = 0; i < room->count; i++)
+        if (room->taken[i].flags)
+            completion_slot(room, i)->flags = room->taken[i].flags;
 }
 
-static void settle_by_status(struct completion *completion, struct thread *thread, int position,
-                             const MPI_Status *status)
+/* Without a status, the request has failed. */
+static void settle(const struct completion_room *room, struct thread *thread, int position,
+                   const MPI_Status *status)
 {
-    if (status->MPI_ERROR != MPI_ERR_PENDING)
-        completion_settle(completion, thread, position,
-                          status->MPI_ERROR == MPI_SUCCESS ? status : NULL);
+    struct pending *pending =
+        position >= 0 && position < room->count ? completion_pending(room, position) : NULL;
+    if (!pending || (status && status->MPI_ERROR == MPI_ERR_PENDING))
+        return;
+    if (status && status->MPI_ERROR == MPI_SUCCESS)
+        request_settle(thread, pending, status);
+    else
+        request_fail(thread, pending);
+    POKE(pending->flags, 0);
 }
 
 static int error_class(int code)
@@ -59,21 +60,33 @@ static int error_class(int code)
     return class;
 }
 
-/* Only MPI_ERR_IN_STATUS says which requests are over. After any other error, a request that has
- * failed may have lost its handle, so none of them is followed any further. */
-void completion_end_with_error(struct completion completion, struct thread *thread, int result)
+/* A request that has lost its handle is over, with what outcome nobody says. The others go on. */
+static void drop_those_freed(const struct completion_room *room, const MPI_Request *requests)
 {
-    if (!completion.statuses || completion.completes == COMPLETES_ONE ||
-        error_class(result) != MPI_ERR_IN_STATUS) {
-        bool has_index = completion.completes == COMPLETES_ONE && completion.which;
-        for (int i = 0; i < completion.count; i++)
-            if (!has_index || i == *completion.which)
-                completion_settle(&completion, thread, i, NULL);
-    } else if (completion.completes == COMPLETES_ALL) {
-        for (int i = 0; i < completion.count; i++)
-            settle_by_status(&completion, thread, i, &completion.statuses[i]);
+    for (int i = 0; i < room->count; i++) {
+        struct pending *pending = completion_pending(room, i);
+        if (pending && requests[i] != room->handles[i])
+            POKE(pending->flags, 0);
+    }
+}
+
+/* Of several requests, only MPI_ERR_IN_STATUS or an index says which have failed. */
+void completion_end_with_error(const struct completion_room *room,
+                               const struct completion_results *results, struct thread *thread,
+                               int result)
+{
+    if (results->completes == COMPLETES_ALL) {
+        settle(room, thread, 0, NULL);
+    } else if (results->completes == COMPLETES_ONE) {
+        settle(room, thread, results->which ? *results->which : MPI_UNDEFINED, NULL);
+        drop_those_freed(room, results->requests);
+    } else if (!results->statuses || error_class(result) != MPI_ERR_IN_STATUS) {
+        drop_those_freed(room, results->requests);
+    } else if (results->completes == COMPLETES_ALL_WITH_ERRORS) {
+        for (int i = 0; i < room->count; i++)
+            settle(room, thread, i, &results->statuses[i]);
     } else {
-        for (int i = 0; i < SMALLER(*completion.done, completion.count); i++)
-            settle_by_status(&completion, thread, completion.which[i], &completion.statuses[i]);
+        for (int i = 0; i < SMALLER(*results->done, room->count); i++)
+            settle(room, thread, results->which[i], &results->statuses[i]);
     }
 }

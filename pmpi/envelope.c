@@ -2,6 +2,12 @@
 
 #include "pmpi/completion.h"
 
+int envelope_translate(MPI_Comm comm, int rank)
+{
+    int peer = communicator_translate(comm, rank);
+    return peer >= 0 ? peer : MPI_UNDEFINED;
+}
+
 static uint64_t stored(int value, int wildcard, uint64_t limit)
 {
     return value == wildcard                       ? POSITION_ANY

@@ -5,35 +5,54 @@
 #include "pmpi/handles.h"
 #include "src/runtime/calls/call.h"
 
+RARELY_CALLED int envelope_translate(MPI_Comm comm, int rank);
+
 /* A world rank, MPI_ANY_SOURCE or MPI_PROC_NULL; or else MPI_UNDEFINED. The arguments may be
  * invalid, so MPI is asked only about a communicator that is known to exist. */
 HOT_INLINE int envelope_peer(MPI_Comm comm, int rank)
 {
-    if (LIKELY(comm == library.world) || rank < 0)
+    if (LIKELY(comm == library.world) || UNLIKELY(rank < 0))
         return rank;
     const struct members *members = index_find(ACQUIRE(communicators.index), HANDLE_KEY(comm));
-    int peer = LIKELY(members) ? communicator_peer_among(members, comm, rank) : NO_PEER;
-    return LIKELY(peer >= 0) ? peer : MPI_UNDEFINED;
+    if (UNLIKELY(!members) || UNLIKELY(rank >= members->peers))
+        return MPI_UNDEFINED;
+    int known = PEEK(members->world_ranks[rank]);
+    return LIKELY(known > 0) ? known - 1 : envelope_translate(comm, rank);
 }
 
-/* For a call that is about to block or poll. Returns the peer, as envelope_peer() gives it. */
-HOT_INLINE int envelope_announce(const struct call *call, enum position_direction direction,
-                                 MPI_Comm comm, int rank, int tag)
+/* For a call that is about to block or poll. */
+HOT_INLINE void envelope_announce(const struct call *call, enum position_direction direction,
+                                  MPI_Comm comm, int rank, int tag)
 {
-    int peer = envelope_peer(comm, rank);
     POKE(call->thread->calls.direction, direction);
-    POKE(call->thread->calls.envelope.peer, peer);
     POKE(call->thread->calls.envelope.tag, tag);
-    return peer;
+    POKE(call->thread->calls.envelope.peer, envelope_peer(comm, rank));
+}
+
+/* After the poll has started. A tight loop renews its envelope only now and then. */
+HOT_INLINE void envelope_announce_poll(const struct call *call, bool is_same_site, MPI_Comm comm,
+                                       int source, int tag)
+{
+    enum { POLLS_BETWEEN = 256 };
+    if (UNLIKELY(!is_same_site || !call->counted ||
+                 call->thread->polling.streak % POLLS_BETWEEN == 0))
+        envelope_announce(call, POSITION_RECEIVES, comm, source, tag);
 }
 
 /* MPI does not show which half of an exchange is unfinished; the receive stands for both. */
-HOT_INLINE int envelope_announce_exchange(const struct call *call, MPI_Comm comm, int dest, int tag,
-                                          int source, int source_tag)
+HOT_INLINE void envelope_announce_exchange(const struct call *call, MPI_Comm comm, int dest,
+                                           int tag, int source, int source_tag)
 {
-    return LIKELY(source != MPI_PROC_NULL)
-               ? envelope_announce(call, POSITION_RECEIVES, comm, source, source_tag)
-               : envelope_announce(call, POSITION_SENDS, comm, dest, tag);
+    if (LIKELY(source != MPI_PROC_NULL))
+        envelope_announce(call, POSITION_RECEIVES, comm, source, source_tag);
+    else
+        envelope_announce(call, POSITION_SENDS, comm, dest, tag);
+}
+
+/* The call's peer, as envelope_peer() gave it. */
+HOT_INLINE int envelope_announced(const struct call *call)
+{
+    return call->thread->calls.envelope.peer;
 }
 
 /* See call_describe_message. */

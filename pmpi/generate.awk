@@ -121,21 +121,32 @@ function declare(declaration, name) {
     return declaration
 }
 
+# By the name of the parameter's type; empty if it is no callback.
+function callback_kind(declaration) {
+    if (declaration !~ /MPIX?_[A-Za-z_]*_(function|fn)(_[cx])?[ \t*]/)
+        return ""
+    if (declaration ~ /_User_function/)
+        return "CALLBACK_OPERATION"
+    return declaration ~ /_[A-Za-z_]*[Hh]andler_f/ ? "CALLBACK_ERROR_HANDLER" : "CALLBACK_PLAIN"
+}
+
 function describe_parameters(table_names,    names, count, i, forwarded) {
     count = split(table_names, names, " ")
     if (count > 0 && count != arity && value["name"] != "MPI_Pcontrol")
         fail(value["name"] " has " arity " parameters, but functions.table names " count)
-    value["words"] = value["passed"] = value["typed"] = ""
+    value["words"] = value["passed"] = value["typed"] = value["stand_ins"] = ""
     for (i = 1; i <= arity; i++) {
         value["words"] = value["words"] ", word w" i
         value["passed"] = value["passed"] ", w" i
         forwarded = forwarded (names[i] == "status" ? ", (word)status" : ", w" i)
+        if (callback_kind(declared[i]))
+            value["stand_ins"] = value["stand_ins"] "w" i " = callback_stand_in(w" i ", " callback_kind(declared[i]) "); "
         if (i <= count)
             value["typed"] = value["typed"] "TYPED(" declare(declared[i], names[i]) ", " names[i] ", w" i "); "
     }
     value["word_list"] = arity ? substr(value["words"], 3) : "void"
     value["pass_list"] = substr(value["passed"], 3)
-    value["next"] = "next(" substr(forwarded, 3) ")"
+    value["next"] = "next(" substr(forwarded, 3) "); call_returned(&call)"
 }
 
 function emit_function(    short, kind) {

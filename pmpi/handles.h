@@ -90,18 +90,14 @@ static inline uint32_t communicator_member_count(const struct members *members)
 /* A hash of who its members are. */
 uint64_t communicator_group_id(MPI_Comm comm);
 
-HOT_INLINE int communicator_peer_among(const struct members *members, MPI_Comm comm, int rank)
-{
-    int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;
-    return LIKELY(known > 0) ? known - 1 : communicator_translate(comm, rank);
-}
-
 /* The rank in MPI_COMM_WORLD, or NO_PEER for a process of another job. */
 HOT_INLINE int communicator_peer(MPI_Comm comm, int rank)
 {
-    return LIKELY(comm == library.world)
-               ? rank
-               : communicator_peer_among(communicator_members(comm), comm, rank);
+    if (LIKELY(comm == library.world))
+        return rank;
+    const struct members *members = communicator_members(comm);
+    int known = (unsigned)rank < (unsigned)members->peers ? PEEK(members->world_ranks[rank]) : 0;
+    return LIKELY(known > 0) ? known - 1 : communicator_translate(comm, rank);
 }
 
 #endif

@@ -25,6 +25,9 @@ extern HIDDEN struct library {
     MPI_Request request_done; /* Open MPI's one handle for all that completes at once */
     size_t status_offset;     /* see request_objects.h */
     bool multithreaded;       /* MPI_THREAD_MULTIPLE */
+    bool is_open_mpi_4;
+    bool objects_outlast_waits; /* see waitall.h */
+    bool has_persistent;        /* among the requests so far */
     bool native;
 } library;
 
@@ -38,6 +41,12 @@ HOT_INLINE void *library_next(enum entry entry, unsigned id)
 {
     void *function = PEEK(library_entries[id][entry]);
     return LIKELY(function) ? function : library_bind(entry, id);
+}
+
+/* The same, for a function that has a site: both of its names were bound then. */
+HOT_INLINE void *library_bound(enum entry entry, unsigned id)
+{
+    return PEEK(library_entries[id][entry]);
 }
 
 /* Whether handles and statuses are as our mpi.h says. If not, calls are passed on untouched. */

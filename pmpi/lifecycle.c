@@ -2,20 +2,23 @@
 
 #include "pmpi/naming.h"
 #include "pmpi/request_objects.h"
+#include "pmpi/requests.h"
 #include "src/common/text.h"
 #include "src/runtime/process.h"
+#include "src/runtime/switch.h"
 
 static bool has_world;
+static const struct thread *finalizing; /* the thread that is in MPI_Finalize, outside callbacks */
 
 static void identify(int rank, int size)
 {
     static char version[MPI_MAX_LIBRARY_VERSION_STRING + 1];
     int length;
-    request_objects_examine();
     REAL(Get_library_version)(version, &length);
     version[strcspn(version, ",\n")] = '\0';
     for (char *tab; (tab = strchr(version, '\t'));)
         *tab = ' ';
+    request_objects_examine(version);
     process_identify((struct mpi_identity){rank, size, text_trim(version)});
 }
 
@@ -35,13 +38,69 @@ void lifecycle_leave_init(int result)
     process_leave_mpi_init(result == MPI_SUCCESS);
 }
 
+void lifecycle_enter_finalize(void)
+{
+    requests_settle_leftovers(thread_current);
+    process_enter_mpi_finalize();
+    sites_end_span(thread_current);
+    POKE(finalizing, thread_current);
+}
+
+void lifecycle_leave_finalize(void)
+{
+    POKE(finalizing, NULL);
+    has_world = false;
+    process_leave_mpi_finalize();
+}
+
+bool lifecycle_enter_callback(struct thread *thread)
+{
+    if (PEEK(finalizing) != thread || process_has_ended())
+        return false;
+    POKE(finalizing, NULL);
+    switch_lift(HOLD_LIFECYCLE, BY_LIFECYCLE);
+    return true;
+}
+
+void lifecycle_leave_callback(void)
+{
+    switch_hold(HOLD_LIFECYCLE, BY_LIFECYCLE);
+    POKE(finalizing, thread_current);
+}
+
 #ifdef HAVE_SESSIONS
-static MPI_Session latest_session;
+/* A question about a session that has ended would be a fatal error. */
+enum { SESSIONS_KEPT = 16 };
+static MPI_Session open_sessions[SESSIONS_KEPT];
+static size_t session_count;
+static struct lock sessions_lock;
+
+void lifecycle_close_session(const MPI_Session *session)
+{
+    lock_take(&sessions_lock);
+    for (size_t i = 0; session && i < session_count; i++)
+        if (open_sessions[i] == *session)
+            open_sessions[i] = open_sessions[--session_count];
+    lock_release(&sessions_lock);
+}
+
+static bool world_group_of_a_session(MPI_Group *group)
+{
+    lock_take(&sessions_lock);
+    bool found = session_count && REAL(Group_from_session_pset)(open_sessions[0], "mpi://WORLD",
+                                                                group) == MPI_SUCCESS;
+    lock_release(&sessions_lock);
+    return found;
+}
 
 void lifecycle_open_session(MPI_Session session)
 {
-    latest_session = session;
+    lock_take(&sessions_lock);
+    if (session_count < SESSIONS_KEPT)
+        open_sessions[session_count++] = session;
+    lock_release(&sessions_lock);
     library.multithreaded = true;
+    POKE(library.objects_outlast_waits, false);
     MPI_Group world;
     if (has_world || !lifecycle_world_group(&world))
         return;
@@ -57,7 +116,7 @@ bool lifecycle_world_group(MPI_Group *group)
 {
 #ifdef HAVE_SESSIONS
     if (!has_world)
-        return REAL(Group_from_session_pset)(latest_session, "mpi://WORLD", group) == MPI_SUCCESS;
+        return world_group_of_a_session(group);
 #endif
     return REAL(Comm_group)(library.world, group) == MPI_SUCCESS;
 }

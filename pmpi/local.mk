@@ -1,4 +1,6 @@
 pmpi_sources = \
+    pmpi/callbacks.c \
+    pmpi/callbacks.h \
     pmpi/collectives.c \
     pmpi/collectives.h \
     pmpi/completion.c \
@@ -23,6 +25,8 @@ pmpi_sources = \
     pmpi/requests.h \
     pmpi/status.h \
     pmpi/transfer.h \
+    pmpi/waitall.c \
+    pmpi/waitall.h \
     pmpi/wrapper.c \
     pmpi/wrapper.h
 

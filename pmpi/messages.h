@@ -54,7 +54,7 @@ HOT_INLINE struct transfer match_expected(int64_t count, MPI_Datatype type)
                         bytes_expected(count, type));
 }
 
-/* The communicator is learnt now, while it is sure to exist. `peer` is as in message_sent_to(). */
+/* The communicator is learnt now, while it is sure to exist, unless `peer` was found in it. */
 HOT_INLINE struct transfer from_member_of(MPI_Comm comm, int peer, struct transfer transfer)
 {
     if (UNLIKELY(peer < 0) && comm != library.world)
@@ -64,9 +64,10 @@ HOT_INLINE struct transfer from_member_of(MPI_Comm comm, int peer, struct transf
     return transfer;
 }
 
-HOT_INLINE struct transfer message_received(const MPI_Status *status, MPI_Comm comm, int peer)
+HOT_INLINE struct transfer message_received(const MPI_Status *status, MPI_Comm comm,
+                                            const struct call *call)
 {
-    return from_member_of(comm, peer, status_received(status));
+    return from_member_of(comm, envelope_announced(call), status_received(status));
 }
 
 HOT_INLINE struct transfer message_expected(int64_t count, MPI_Datatype type, int source, int tag,
@@ -144,6 +145,7 @@ static inline struct transfer file_written(int64_t count, MPI_Datatype type)
 
 static inline struct transfer file_expected(int64_t count, MPI_Datatype type)
 {
+    POKE(library.objects_outlast_waits, false);
     return (struct transfer){0, datatype_bytes(count, type), NO_PEER,
                              TRANSFER_SIZED | TRANSFER_AWAITS_STATUS};
 }

@@ -6,8 +6,8 @@
 
 #include "pmpi/library.h"
 
-/* Call it once MPI is initialised. */
-void request_objects_examine(void);
+/* Call it once MPI is initialised, with the text of MPI_Get_library_version. */
+void request_objects_examine(const char *version);
 
 /* False with another MPI, or with objects that are not laid out as expected. */
 HOT_INLINE bool request_objects_are_readable(void)

@@ -1,6 +1,6 @@
 #include "pmpi/requests.h"
 
-#include "src/runtime/base/notes.h"
+#include "pmpi/request_objects.h"
 
 struct handle_table request_slots = {.index = &index_empty};
 bool requests_may_be_cancelled;
@@ -18,6 +18,7 @@ struct request_slot *request_add_slot(MPI_Request request)
 
 void request_plan(MPI_Request request, struct transfer plan)
 {
+    POKE(library.has_persistent, true);
     struct request_slot *slot = request_is_shared(request) ? NULL : request_add_slot(request);
     if (slot)
         *slot = (struct request_slot){.plan = plan};
@@ -46,7 +47,7 @@ void requests_start(const struct call *call, int result, int count, const MPI_Re
     for (int i = 0; i < count; i++) {
         struct request_slot *slot = request_slot(handles[i]);
         if (slot && !cell)
-            slot->pending = request_uncounted(slot->plan);
+            request_keep_uncounted(&slot->pending, slot->plan);
         else if (slot)
             slot->pending = (struct pending){
                 .site = call->site,
@@ -63,14 +64,46 @@ void requests_start(const struct call *call, int result, int count, const MPI_Re
     }
 }
 
+void request_fail(struct thread *thread, const struct pending *pending)
+{
+    if (pending->flags & TRANSFER_AWAITS_STATUS)
+        site_amend(thread, pending->site, pending->size_class,
+                   (struct tally){.unknown = -(uint64_t)1});
+}
+
+/* MPI_Request_get_status could call an error handler, so only the object is asked. */
+static void settle_if_complete(struct thread *thread, MPI_Request request, struct pending *pending)
+{
+    if (!(pending->flags & TRANSFER_IS_MESSAGE) || !request_objects_are_readable() ||
+        !request_object_is_complete(request))
+        return;
+    const MPI_Status *status = request_object_status(request);
+    if (status->MPI_ERROR == MPI_SUCCESS)
+        request_amend(thread, pending, status);
+    else
+        request_fail(thread, pending);
+    POKE(pending->flags, 0);
+}
+
+void requests_settle_leftovers(struct thread *thread)
+{
+    const struct index *slots = ACQUIRE(request_slots.index);
+    if (!request_objects_are_readable() || interruptions_hide_requests())
+        return;
+    for (size_t i = 0; i < slots->last_offset / sizeof *slots->entries + 1; i++)
+        if (slots->entries[i].key)
+            settle_if_complete(thread, (MPI_Request)slots->entries[i].key,
+                               &((struct request_slot *)slots->entries[i].value)->pending);
+}
+
 void request_forget(const MPI_Request *request)
 {
     struct request_slot *slot = request ? request_slot(*request) : NULL;
-    if (!slot)
-        return;
-    if (slot->pending.flags & TRANSFER_AWAITS_STATUS && !PEEK(requests_may_be_cancelled))
-        NOTE_ONCE("Receives were freed before they completed, so their bytes are not counted.");
-    *slot = (struct request_slot){.plan = no_transfer()};
+    struct thread *thread = slot ? thread_attach() : NULL;
+    if (thread)
+        settle_if_complete(thread, *request, &slot->pending);
+    if (slot)
+        *slot = (struct request_slot){.plan = no_transfer()};
 }
 
 void requests_expect_cancellation(void)
@@ -85,6 +118,7 @@ void request_amend(struct thread *thread, const struct pending *pending, const M
                      status_is_cancelled(status);
     if (!cancelled && !(pending->flags & TRANSFER_AWAITS_STATUS))
         return;
+    uint64_t unknown = (pending->flags & TRANSFER_AWAITS_STATUS) != 0;
     struct tally before = {1, pending->ticks, pending->sent, 0}, after = before;
     if (cancelled)
         after.sent = 0;
@@ -98,12 +132,12 @@ void request_amend(struct thread *thread, const struct pending *pending, const M
     unsigned size_class = size_class_of(LARGER(after.sent, after.received));
     if (pending->shares_call || size_class == pending->size_class) {
         site_amend(thread, pending->site, pending->size_class,
-                   (struct tally){0, 0, after.sent - before.sent, after.received});
+                   (struct tally){0, 0, after.sent - before.sent, after.received, -unknown});
         return;
     }
     site_amend(thread, pending->site, size_class, after);
     site_amend(thread, pending->site, pending->size_class,
-               (struct tally){-before.calls, -before.ticks, -before.sent, 0});
+               (struct tally){-before.calls, -before.ticks, -before.sent, 0, -unknown});
 }
 
 void request_post_collective(const struct call *call, MPI_Request request, MPI_Comm comm,
@@ -111,9 +145,7 @@ void request_post_collective(const struct call *call, MPI_Request request, MPI_C
 {
     struct members *members = communicator_members(comm);
     uint64_t work_ticks = observe_next_collective(call, comm, members);
-    struct request_slot *slot = request_slot(request);
-    if (!slot && !request_is_shared(request))
-        slot = request_add_slot(request);
+    struct request_slot *slot = request_obtain_slot(request);
     if (slot)
         slot->pending = (struct pending){
             .site = call->site,
@@ -139,8 +171,8 @@ static void observe_collective_request(const struct pending *pending, struct sit
             LARGER(span, ticks), pending->collective.work_ticks});
 }
 
-void request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
-                     uint64_t ticks)
+uint64_t request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
+                         uint64_t ticks)
 {
     if (pending->flags & TRANSFER_IS_COLLECTIVE)
         observe_collective_request(pending, site, ticks);
@@ -148,4 +180,5 @@ void request_observe(const struct pending *pending, const MPI_Status *status, st
         observe_receive(site->thread, pending->comm, status, false);
     else if (pending->flags & TRANSFER_IS_MESSAGE && pending->peer)
         observe_send(site->thread, (int)pending->peer->rank, pending->sent);
+    return pending->flags & TRANSFER_IS_COLLECTIVE ? 0 : ticks;
 }

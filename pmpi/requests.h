@@ -8,7 +8,7 @@
 
 /* An operation under way, and what has been counted for it so far. */
 struct pending {
-    struct site *site; /* NULL if it was not counted */
+    struct site *site; /* with the rest, only if `flags` hold more than a direction */
     union {
         struct {
             struct cell *cell;
@@ -43,9 +43,16 @@ void requests_start(const struct call *call, int result, int count, const MPI_Re
 void request_post_collective(const struct call *call, MPI_Request request, MPI_Comm comm,
                              enum pattern pattern);
 
-/* The closer look at a request that `site` has completed after `ticks` of waiting. */
-void request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
-                     uint64_t ticks);
+/* The closer look at a request that `site` has completed after `ticks` of waiting. Returns what
+ * is left of them: the wait is charged once, and to a collective if there is one. */
+uint64_t request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,
+                         uint64_t ticks);
+
+/* Counts what the receives that were never waited for have brought, where that can be seen. */
+void requests_settle_leftovers(struct thread *thread);
+
+/* For a request that has failed, and so has moved nothing. */
+RARELY_CALLED void request_fail(struct thread *thread, const struct pending *pending);
 
 void request_forget(const MPI_Request *request);
 void requests_expect_cancellation(void);
@@ -69,31 +76,47 @@ HOT_INLINE struct request_slot *request_slot(MPI_Request request)
 }
 
 /* Of an operation that is not counted, only whom it waits for is kept. */
-HOT_INLINE struct pending request_uncounted(struct transfer transfer)
+HOT_INLINE void request_keep_uncounted(struct pending *pending, struct transfer transfer)
 {
-    return (struct pending){.envelope = transfer.envelope,
-                            .flags = transfer.flags & (TRANSFER_SENDS | TRANSFER_RECEIVES)};
+    pending->envelope = transfer.envelope;
+    POKE(pending->flags, transfer.flags & (TRANSFER_SENDS | TRANSFER_RECEIVES));
+}
+
+HOT_INLINE struct request_slot *request_obtain_slot(MPI_Request request)
+{
+    if (request_is_shared(request))
+        return NULL;
+    struct request_slot *slot = index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
+    return LIKELY(slot) ? slot : request_add_slot(request);
 }
 
 /* Counts the posting call, if it is counted, and remembers what is left to settle. */
 HOT_INLINE void request_post(const struct call *call, MPI_Request request, struct transfer transfer)
 {
-    struct pending pending = request_uncounted(transfer);
-    pending.ticks = call->ticks;
-    pending.sent = transfer.sent;
-    pending.comm = transfer.comm;
-    if (LIKELY(call->counted)) {
-        pending.site = call->site;
-        pending.flags = (uint16_t)transfer.flags;
-        pending.size_class = (uint16_t)transfer_size_class(transfer);
-        pending.cell = call_count(call, pending.size_class);
-        pending.peer = transfer_count_bytes(call->site, pending.cell, transfer);
-    }
-    if (request_is_shared(request))
+    if (UNLIKELY(!call->counted)) {
+        struct request_slot *slot = request_obtain_slot(request);
+        if (slot)
+            request_keep_uncounted(&slot->pending, transfer);
         return;
-    struct request_slot *slot = index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
-    if (LIKELY(slot) || (slot = request_add_slot(request)))
-        slot->pending = pending;
+    }
+    unsigned size_class = transfer_size_class(transfer);
+    struct cell *cell = call_count(call, size_class);
+    struct peer *peer = transfer_count_bytes(call->site, cell, transfer);
+    struct request_slot *slot = request_obtain_slot(request);
+    if (!slot)
+        return;
+    /* Field by field: a whole struct would be built on the stack first. */
+    struct pending *pending = &slot->pending;
+    pending->site = call->site;
+    pending->cell = cell;
+    pending->peer = peer;
+    pending->ticks = call->ticks;
+    pending->sent = transfer.sent;
+    pending->comm = transfer.comm;
+    pending->envelope = transfer.envelope;
+    pending->size_class = (uint16_t)size_class;
+    pending->shares_call = false;
+    POKE(pending->flags, (uint16_t)transfer.flags);
 }
 
 HOT_INLINE void request_settle(struct thread *thread, const struct pending *pending,
@@ -103,10 +126,13 @@ HOT_INLINE void request_settle(struct thread *thread, const struct pending *pend
         request_amend(thread, pending, status);
     } else if (pending->flags & TRANSFER_AWAITS_STATUS) {
         uint64_t bytes = status_bytes(status);
-        if (LIKELY(pending->site->thread == thread && size_class_of(bytes) == pending->size_class))
+        if (LIKELY(pending->site->thread == thread &&
+                   size_class_of(bytes) == pending->size_class)) {
             BUMP(pending->cell->own.received, bytes);
-        else
+            BUMP(pending->cell->own.unknown, -(uint64_t)1);
+        } else {
             request_amend(thread, pending, status);
+        }
     }
 }
 

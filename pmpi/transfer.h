@@ -15,6 +15,7 @@ enum transfer_flag {
     TRANSFER_IS_COLLECTIVE = 1 << 6,
     TRANSFER_SENDS = 1 << 7,    /* to `envelope` */
     TRANSFER_RECEIVES = 1 << 8, /* from `envelope`, whether or not it sends too */
+    TRANSFER_READS_STATUS = TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE,
 };
 
 struct transfer {
@@ -47,7 +48,9 @@ HOT_INLINE struct peer *transfer_count_bytes(struct site *site, struct cell *cel
                                              struct transfer transfer)
 {
     BUMP(cell->own.sent, transfer.sent);
-    if (!(transfer.flags & TRANSFER_AWAITS_STATUS))
+    if (transfer.flags & TRANSFER_AWAITS_STATUS)
+        BUMP(cell->own.unknown, 1);
+    else
         BUMP(cell->own.received, transfer.received);
     if (transfer.flags & TRANSFER_FROM_PEER && LIKELY(transfer.peer >= 0))
         site_count_message(site, (uint32_t)transfer.peer, PEER_FETCHED_FROM, transfer.received);

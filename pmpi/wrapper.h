@@ -2,11 +2,12 @@
 #ifndef HPCPROF_PMPI_WRAPPER_H
 #define HPCPROF_PMPI_WRAPPER_H
 
+#include "pmpi/callbacks.h"
 #include "pmpi/collectives.h"
-#include "pmpi/completion.h"
 #include "pmpi/lifecycle.h"
 #include "pmpi/messages.h"
 #include "pmpi/naming.h"
+#include "pmpi/waitall.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/pcontrol.h"
 
@@ -31,7 +32,7 @@ HOT_INLINE struct site *wrapper_site(unsigned id, uintptr_t caller, uintptr_t fr
     return LIKELY(site) ? site : wrapper_find_site(id, caller, frame);
 }
 
-#define FORTRAN_WRAPPER(name, id, parameters, arguments)                     \
+#define FORTRAN_WRAPPER(name, id, parameters, arguments, stand_ins)          \
     EXPORTED void name parameters;                                           \
     void name parameters                                                     \
     {                                                                        \
@@ -44,9 +45,10 @@ HOT_INLINE struct site *wrapper_site(unsigned id, uintptr_t caller, uintptr_t fr
             next arguments;                                                  \
             return;                                                          \
         }                                                                    \
-        struct call call = call_enter(site, FRAME_ADDRESS);                  \
+        stand_ins struct call call = call_enter(site, FRAME_ADDRESS);        \
         call_start_rarely(&call);                                            \
         next arguments;                                                      \
+        call_returned(&call);                                                \
         call_stop_and_finish(&call);                                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

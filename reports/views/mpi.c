@@ -1,6 +1,9 @@
-#include "reports/views/view.h"
+#include <inttypes.h>
 
-enum { CALLS, TIME, SENT, RECEIVED, TIMED, STATISTICS };
+#include "reports/views/view.h"
+#include "src/common/text.h"
+
+enum { CALLS, TIME, SENT, RECEIVED, UNKNOWN, TIMED, STATISTICS };
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -25,6 +28,7 @@ static void add(struct fold *fold, struct profile *profile)
         fold_add(row, TIME, call->time_ns);
         fold_add(row, SENT, call->bytes_sent);
         fold_add(row, RECEIVED, call->bytes_received);
+        fold_add(row, UNKNOWN, call->unknown_receives);
         fold_add(row, TIMED, site->timed);
     }
 }
@@ -43,19 +47,32 @@ static void finish(struct sheet *sheet)
         {"bytes_received", BYTES},
     };
     SHEET_BEGIN(sheet, columns);
+    total unknown = 0;
     FOR_FOLD (row, sheet->fold, 0) {
         const struct key *key = &row->key;
-        SHEET_ADD(sheet, key, sum_of(row, TIME), text_value(key->text[SITE_FUNCTION]),
-                  text_value(key->text[SITE_CALLER]), text_value(key->text[SITE_LOCATION]),
-                  value_if(key->number[0] != SIZE_CLASS_NONE,
-                           integer_value(size_class_max_bytes(key->number[0]))),
-                  total_value(row, CALLS),
-                  value_if(sum_of(row, TIMED), seconds_value(sum_of(row, TIME))),
-                  total_value(row, SENT), total_value(row, RECEIVED));
+        /* A window has the whole run's unknown receives, even of functions not called in it. */
+        if (!sum_of(row, CALLS) && !sum_of(row, TIME) && sum_of(row, UNKNOWN))
+            continue;
+        unknown += row->statistics[UNKNOWN].sum;
+        SHEET_ADD(
+            sheet, key, sum_of(row, TIME), text_value(key->text[SITE_FUNCTION]),
+            text_value(key->text[SITE_CALLER]), text_value(key->text[SITE_LOCATION]),
+            value_if(key->number[0] != SIZE_CLASS_NONE,
+                     integer_value(size_class_max_bytes(key->number[0]))),
+            total_value(row, CALLS), value_if(sum_of(row, TIMED), seconds_value(sum_of(row, TIME))),
+            total_value(row, SENT),
+            value_if(sum_of(row, RECEIVED) || !sum_of(row, UNKNOWN), total_value(row, RECEIVED)));
         if (!sum_of(row, TIMED))
             notes_add(&sheet->table->notes, "Calls that never block, or that lie outside the "
                                             "measured span, are counted but not timed.");
     }
+    if (unknown)
+        notes_add(&sheet->table->notes,
+                  "The bytes of %" PRIu64
+                  " receive%s%s are unknown, and left out of bytes_received: "
+                  "never completed, freed early, or still pending.",
+                  (uint64_t)unknown, plural((uint64_t)unknown),
+                  query_has_window(sheet->query) ? " in the whole run" : "");
     sheet_sort(sheet);
 }
 

@@ -8,10 +8,11 @@ struct site *call_find_site(const struct function *function, uintptr_t return_ad
                             uintptr_t frame)
 {
     struct thread *thread = thread_current;
-    /* A call that is no deeper than the one on record shows that an error handler has thrown or
-     * jumped out of that one. */
-    if (UNLIKELY(thread->call_frame > frame))
-        return NULL;
+    if (UNLIKELY(thread->call_frame)) {
+        if (interruption_is_inner_call(thread, return_address, frame))
+            return NULL;
+        interruption_begin(thread);
+    }
     if (UNLIKELY(PEEK(thread->attention))) {
         if (!(thread = thread_attach()))
             return NULL;
@@ -51,6 +52,14 @@ void call_begin_wait(struct thread *thread)
     counters_set_spinning(thread, true);
 }
 
+void call_end_wait(struct thread *thread)
+{
+    thread->waits_in_call = false;
+    thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
+    counters_set_spinning(thread, false);
+    activity_wait_ends(thread);
+}
+
 void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start, uint64_t ticks,
                        bool counted)
 {
@@ -61,10 +70,6 @@ void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start,
         site->long_waits = activity_is_watched() ? SHORT_CALLS_TO_FORGET : 0;
     else
         site->long_waits -= site->long_waits > 0;
-    if (LIKELY(!thread->waits_in_call))
-        return;
-    thread->waits_in_call = false;
-    thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
-    counters_set_spinning(thread, false);
-    activity_wait_ends(thread);
+    if (UNLIKELY(thread->waits_in_call))
+        call_end_wait(thread);
 }

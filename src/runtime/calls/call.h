@@ -1,4 +1,4 @@
-/* The hot path of an MPI call: enter, start, the real function, stop, count, leave.
+/* The hot path of an MPI call: enter, start, the real function, returned, stop, count, leave.
  *
  * Rules: no lock, allocation, system call or atomic instruction once a site has been seen. The
  * common case is inline; growth and everything rare is out of line. */
@@ -6,6 +6,7 @@
 #define HPCPROF_RUNTIME_CALL_H
 
 #include "src/runtime/calls/bindings.h"
+#include "src/runtime/calls/interruptions.h"
 
 struct call {
     struct thread *thread;
@@ -32,7 +33,7 @@ struct site *call_find_site(const struct function *function, uintptr_t return_ad
 
 HOT_INLINE struct call call_enter(struct site *site, uintptr_t frame)
 {
-    struct thread *thread = thread_current;
+    struct thread *thread = site->thread;
     POKE(thread->call_site, site);
     POKE(thread->call_frame, frame);
     return (struct call){thread, site, 0, 0, false};
@@ -47,28 +48,45 @@ HOT_INLINE void call_skip_clock(struct call *call)
 /* At a site that waits long, the thread is taken not to be working. */
 RARELY_CALLED void call_begin_wait(struct thread *thread);
 
-HOT_INLINE void call_start(struct call *call)
+void call_end_wait(struct thread *thread);
+
+HOT_INLINE uint64_t call_read_clock(struct call *call)
 {
     if (UNLIKELY(call->site->long_waits))
         call_begin_wait(call->thread);
     uint64_t word = PEEK(clock_word);
     call->counted = !(word & CLOCK_STANDS);
-    call->start = clock_now_given(word);
-    POKE(call->thread->call_start, call->start);
+    return clock_now_given(word);
+}
+
+/* The start is kept in the thread, where an interruption can move it. */
+HOT_INLINE void call_start(struct call *call)
+{
+    POKE(call->thread->call_start, call_read_clock(call));
 }
 
 HOT_INLINE void call_start_poll(struct call *call)
 {
-    call_start(call);
-    POKE(call->thread->calls.polled_site, call->site);
+    uint64_t start = call_read_clock(call);
     if (LIKELY(call->counted))
-        call->start = polling_counts_from(&call->thread->polling, call->start);
+        start = polling_counts_from(&call->thread->polling, start);
+    POKE(call->thread->calls.polled_site, call->site);
+    POKE(call->thread->call_start, start);
+}
+
+/* Directly after the real function. */
+HOT_INLINE void call_returned(const struct call *call)
+{
+    INTERRUPTION_WATCH_FRAME();
+    if (UNLIKELY(!call->thread->call_frame))
+        interruption_rejoin(call->site);
 }
 
 /* `failed_poll` says that the call found nothing, so that the next poll may continue it. */
 HOT_INLINE void call_stop_poll(struct call *call, bool failed_poll)
 {
     uint64_t now = clock_now();
+    call->start = call->thread->call_start;
     call->ticks = now - call->start;
     call->counted = (call->counted || call->ticks) && !call->site->silent;
     POKE(call->thread->polling.ended_at, failed_poll ? now : 0);

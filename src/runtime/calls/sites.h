@@ -23,6 +23,7 @@ struct function {
 
 struct tally {
     uint64_t calls, ticks, sent, received;
+    uint64_t unknown; /* receives whose status has not been seen */
 };
 
 struct cell {
@@ -52,7 +53,11 @@ struct site {
     struct index *blocked_index;
     struct blocked *blocked;
     uint64_t ticks_at_success; /* of a polling site, when a poll last found something */
+    struct {
+        uint64_t calls, ticks;
+    } interrupted; /* calls that were left without returning; see interruptions.h */
     uint32_t number;
+    bool is_timed; /* not if its function is untimed, or it came after the measured span */
     const struct region *region;
     const struct function *function;
     struct code_address address;
@@ -79,6 +84,15 @@ HOT_INLINE unsigned size_class_of(uint64_t bytes)
  * `frame` is the wrapper's frame address. NULL if memory ran out. */
 struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame);
+
+/* Has each thread call sites_check_modules() before its next call. For after a dlclose. */
+void sites_note_unload(void);
+
+/* Forgets what the thread knows about the addresses of libraries that have been closed. */
+void sites_check_modules(struct thread *thread);
+
+/* Sends the thread's later calls to new sites, which are not timed. For MPI_Finalize. */
+void sites_end_span(struct thread *thread);
 
 /* These two never fail: without memory they return a place whose content is dropped. */
 RARELY_CALLED struct cell *site_add_cell(struct thread *thread, struct site *site,

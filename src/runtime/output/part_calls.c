@@ -2,14 +2,10 @@
 #include "src/runtime/calls/call.h"
 #include "src/runtime/output/thread_part.h"
 
-static bool is_timed(const struct site *site)
-{
-    return !(site->function->traits & FUNCTION_UNTIMED);
-}
-
 static void add_call(struct part *part, const struct site *site, struct call_row row,
                      uintptr_t identity)
 {
+    row.time_ns = site->is_timed ? row.time_ns : 0;
     if (!site->region->parent)
         part->root_mpi_ns += row.time_ns;
     if (row.calls)
@@ -23,29 +19,46 @@ static void add_cells(struct part *part, const struct site *site, size_t site_ro
         const struct cell *cell = ACQUIRE(site->cells[size_class]);
         if (!cell)
             continue;
-        struct call_row row = {site_row,
-                               size_class,
-                               PEEK(cell->own.calls) + PEEK(cell->foreign.calls),
-                               clock_sum_to_ns(PEEK(cell->own.ticks) + PEEK(cell->foreign.ticks)),
-                               PEEK(cell->own.sent) + PEEK(cell->foreign.sent),
-                               PEEK(cell->own.received) + PEEK(cell->foreign.received)};
+        struct call_row row = {
+            site_row,
+            size_class,
+            PEEK(cell->own.calls) + PEEK(cell->foreign.calls),
+            clock_sum_to_ns(PEEK(cell->own.ticks) + PEEK(cell->foreign.ticks)),
+            PEEK(cell->own.sent) + PEEK(cell->foreign.sent),
+            PEEK(cell->own.received) + PEEK(cell->foreign.received),
+            (uint64_t)LARGER((int64_t)(PEEK(cell->own.unknown) + PEEK(cell->foreign.unknown)), 0)};
         add_call(part, site, row, (uintptr_t)cell);
         collective.calls += row.calls * BLOCKED_CALL;
         collective.time_ns += row.time_ns;
     }
-    if (site->function->traits & FUNCTION_COLLECTIVE && collective.calls)
+    if (site->function->traits & FUNCTION_COLLECTIVE && collective.calls && site->is_timed)
         snapshot_add_row(part->snapshot, SECTION_BLOCKED, &collective, (uintptr_t)site);
+}
+
+static struct call_row unfinished_calls(const struct site *site, size_t site_row, uint64_t calls,
+                                        uint64_t ticks)
+{
+    return (struct call_row){site_row, SIZE_CLASS_NONE, calls, clock_sum_to_ns(ticks),
+                             .unknown_receives =
+                                 site->function->traits & FUNCTION_RECEIVES ? calls : 0};
+}
+
+static void add_interrupted_calls(struct part *part, const struct site *site, size_t site_row)
+{
+    add_call(part, site,
+             unfinished_calls(site, site_row, PEEK(site->interrupted.calls),
+                              PEEK(site->interrupted.ticks)),
+             (uintptr_t)&site->interrupted);
 }
 
 /* A call that has ended meanwhile is in its cell, or about to be. */
 static void add_open_call(struct part *part, const struct site *site, size_t site_row)
 {
-    if (site != site_being_called(part->thread) || !is_timed(site) ||
+    if (site != site_being_called(part->thread) || !site->is_timed ||
         PEEK(part->thread->call_start) != part->open_since)
         return;
     uint64_t ticks = difference(clock_now(), part->open_since);
-    add_call(part, site,
-             (struct call_row){site_row, SIZE_CLASS_NONE, ticks > 0, clock_to_ns(ticks), 0, 0},
+    add_call(part, site, unfinished_calls(site, site_row, ticks > 0, ticks),
              OPEN_CALL | (uintptr_t)site | part->open_since >> 8 << 48);
 }
 
@@ -60,12 +73,15 @@ static void add_peers(struct part *part, const struct site *site, size_t site_ro
         if (row.messages)
             snapshot_add_row(part->snapshot, SECTION_PEERS, &row, (uintptr_t)peer);
     }
+    if (!site->is_timed)
+        return;
     FOR_LIST (blocked, site->blocked)
         snapshot_add_row(part->snapshot, SECTION_BLOCKED,
                          &(struct blocked_row){
                              site_row, blocked->kind, blocked->peer, blocked->size_class,
                              PEEK(blocked->calls), clock_sum_to_ns(PEEK(blocked->ticks)),
-                             PEEK(blocked->bytes), clock_sum_to_ns(PEEK(blocked->shortest_ticks))},
+                             PEEK(blocked->bytes), clock_sum_to_ns(PEEK(blocked->shortest_ticks)),
+                             PEEK(blocked->bytes_sent), PEEK(blocked->messages)},
                          (uintptr_t)blocked);
 }
 
@@ -77,10 +93,11 @@ void part_add_calls(struct part *part)
         size_t row = snapshot_add_row(
             part->snapshot, SECTION_SITES,
             &(struct site_row){part_region_row(part, site->region), site->address.kind,
-                               module_row_of(site->address), site->address.offset, is_timed(site),
+                               module_row_of(site->address), site->address.offset, site->is_timed,
                                site->number, site->function->name},
             (uintptr_t)site);
         add_cells(part, site, row);
+        add_interrupted_calls(part, site, row);
         if (site == part->open_site && !site->silent)
             add_open_call(part, site, row);
         if (part->extent == SNAPSHOT_ALL)
@@ -99,7 +116,7 @@ void part_add_position(const struct part *part)
     uint64_t now = clock_now(), last_poll = PEEK(thread->polling.ended_at);
     const struct site *site = part->open_site, *polled = PEEK(thread->calls.polled_site);
     bool is_polling = last_poll && clock_to_ns(difference(now, last_poll)) < STILL_POLLING_NS &&
-                      (!site || site == polled || !is_timed(site));
+                      (!site || site == polled || !site->is_timed);
     site = is_polling ? polled : site;
     uint64_t since = !site        ? PEEK(part->open_region->opened_at)
                      : is_polling ? PEEK(thread->polling.first_at)
@@ -109,7 +126,7 @@ void part_add_position(const struct part *part)
                                address.kind,
                                module_row_of(address),
                                address.offset,
-                               site && !is_timed(site) ? 0 : clock_to_ns(difference(now, since)),
+                               site && !site->is_timed ? 0 : clock_to_ns(difference(now, since)),
                                site ? site->function->name : NULL};
     if (site && ACQUIRE(call_describe_message))
         PEEK(call_describe_message)(thread, site, &row);

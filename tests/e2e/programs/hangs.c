@@ -104,7 +104,7 @@ int main(int argc, char **argv)
         previous = size - 1 - previous;
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    alarm(1);
+    ualarm(500000, 0);
     RUN_SCENARIO(scenarios, argv[2 + rank % (argc - 2)]);
     return 1;
 }
