@@ -23,7 +23,8 @@ void completion_take_slots(const struct completion_room *room)
     for (int i = 0; i < room->count; i++) {
         struct pending *pending = completion_slot(room, i);
         if (pending && pending->flags) {
-            room->taken[i] = *pending;
+            memcpy(&room->taken[i], pending, offsetof(struct pending, flags));
+            request_publish(&room->taken[i], pending->envelope, pending->flags);
             pending->flags = 0;
         } else {
             POKE(room->taken[i].flags, 0);

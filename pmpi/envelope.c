@@ -30,12 +30,13 @@ static void describe(struct position_row *position, enum position_direction dire
  * be going on to its next call meanwhile, in which case the answer is as stale as the site. */
 static void describe_requests(const struct completion_room *room, struct position_row *position)
 {
+    bool can_read = request_objects_are_readable() && !PEEK(library.is_ending);
     for (int i = 0, count = PEEK(room->count); i < count; i++) {
         MPI_Request request = PEEK(room->handles[i]);
         const struct pending *pending = completion_pending(room, i);
         unsigned flags = pending ? PEEK(pending->flags) : 0;
         if (!(flags & (TRANSFER_SENDS | TRANSFER_RECEIVES)) || request_is_shared(request) ||
-            (request_objects_are_readable() && request_object_is_complete(request)))
+            (can_read && request_object_is_complete(request)))
             continue;
         struct position_row found = *position;
         describe(&found, flags & TRANSFER_RECEIVES ? POSITION_RECEIVES : POSITION_SENDS,

@@ -27,6 +27,7 @@ extern HIDDEN struct library {
     bool multithreaded;       /* MPI_THREAD_MULTIPLE */
     bool is_open_mpi_4;
     bool objects_outlast_waits; /* see waitall.h */
+    bool is_ending;             /* it may be freeing its pools of requests */
     bool has_persistent;        /* among the requests so far */
     bool native;
 } library;

@@ -19,6 +19,7 @@ static void identify(int rank, int size)
     for (char *tab; (tab = strchr(version, '\t'));)
         *tab = ' ';
     request_objects_examine(version);
+    POKE(library.is_ending, false);
     process_identify((struct mpi_identity){rank, size, text_trim(version)});
 }
 
@@ -40,7 +41,9 @@ void lifecycle_leave_init(int result)
 
 void lifecycle_enter_finalize(void)
 {
-    requests_settle_leftovers(thread_current);
+    if (has_world)
+        requests_settle_leftovers(thread_current);
+    POKE(library.is_ending, true);
     process_enter_mpi_finalize();
     sites_end_span(thread_current);
     POKE(finalizing, thread_current);
@@ -81,6 +84,7 @@ void lifecycle_close_session(const MPI_Session *session)
     for (size_t i = 0; session && i < session_count; i++)
         if (open_sessions[i] == *session)
             open_sessions[i] = open_sessions[--session_count];
+    POKE(library.is_ending, !session_count && !has_world);
     lock_release(&sessions_lock);
 }
 

@@ -21,10 +21,10 @@ struct pending {
             uint32_t members, instance_flags;
         } collective;
     };
-    struct envelope envelope;
     uint16_t size_class;
-    uint16_t flags;   /* 0 once it is over */
     bool shares_call; /* started together with others, so the call's size is their sum */
+    uint16_t flags;   /* 0 once it is over */
+    struct envelope envelope;
 };
 
 struct request_slot {
@@ -75,11 +75,19 @@ HOT_INLINE struct request_slot *request_slot(MPI_Request request)
                : index_find(ACQUIRE(request_slots.index), HANDLE_KEY(request));
 }
 
+/* These are the fields that a snapshot reads. */
+HOT_INLINE void request_publish(struct pending *pending, struct envelope envelope, unsigned flags)
+{
+    POKE(pending->envelope.peer, envelope.peer);
+    POKE(pending->envelope.tag, envelope.tag);
+    POKE(pending->flags, (uint16_t)flags);
+}
+
 /* Of an operation that is not counted, only whom it waits for is kept. */
 HOT_INLINE void request_keep_uncounted(struct pending *pending, struct transfer transfer)
 {
-    pending->envelope = transfer.envelope;
-    POKE(pending->flags, transfer.flags & (TRANSFER_SENDS | TRANSFER_RECEIVES));
+    request_publish(pending, transfer.envelope,
+                    transfer.flags & (TRANSFER_SENDS | TRANSFER_RECEIVES));
 }
 
 HOT_INLINE struct request_slot *request_obtain_slot(MPI_Request request)
@@ -113,10 +121,9 @@ HOT_INLINE void request_post(const struct call *call, MPI_Request request, struc
     pending->ticks = call->ticks;
     pending->sent = transfer.sent;
     pending->comm = transfer.comm;
-    pending->envelope = transfer.envelope;
     pending->size_class = (uint16_t)size_class;
     pending->shares_call = false;
-    POKE(pending->flags, (uint16_t)transfer.flags);
+    request_publish(pending, transfer.envelope, transfer.flags);
 }
 
 HOT_INLINE void request_settle(struct thread *thread, const struct pending *pending,

@@ -114,7 +114,7 @@ static struct pattern pattern_of(const struct key *position, enum likeness liken
     if (likeness == SAME_DISTANCE && packed.peer >= POSITION_FIRST_VALUE)
         pattern.value = (int64_t)packed.peer - POSITION_FIRST_VALUE - (int64_t)position->rank;
     else if (likeness == SAME_DISTANCE || likeness == SAME_PEER)
-        pattern = (struct pattern){pattern.place, SAME_PEER, packed.peer};
+        pattern = (struct pattern){pattern.place, SAME_PEER, (int64_t)packed.peer};
     else if (likeness == SAME_MESSAGE)
         pattern.value = (int64_t)packed.number;
     return pattern;

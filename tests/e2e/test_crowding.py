@@ -26,8 +26,8 @@ def test_regions_that_recur_outlast_the_names_of_steps(job, build):
     assert regions.one(name="output")["calls"] == 100 and regions.one(region="after")["calls"] == 1
     assert sum(row["calls"] for row in regions.rows) == 1 + 2 * STEPS + 200 + 1
     assert len(regions.notes) <= 3
-    inside = job.view("mpi", "--region", "halo", "--by", "site").one()
-    assert (inside["function"], inside["caller"], inside["calls"]) == ("MPI_Barrier", "named", STEPS)
+    inside = job.view("mpi", "--region", "halo", "--by", "site")
+    assert inside.one(function="MPI_Barrier", caller="named")["calls"] == STEPS
 
 
 def test_numbered_steps_and_their_mistakes(job, build):

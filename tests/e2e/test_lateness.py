@@ -6,7 +6,7 @@ from harness import line_of
 def test_a_peer_that_is_always_late(job, build):
     job.profile(build("lateness.c"), "late_messages", ranks=2)
     waits = job.view("waits")
-    for marker in "for a few large", "for many small", "for the receiver":
+    for marker in "for a few large", "for many small", "for the receiver", "for one unattended":
         row = waits.one(location=line_of(PROGRAMS / "lateness.c", marker))
         assert row["wait_s"] > 0.7 * row["time_s"] and row["late_rank"] == 1
     assert job.view("waits", "--ranks", 0).says("their peer is missing or not selected")

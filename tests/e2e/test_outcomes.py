@@ -32,8 +32,8 @@ def test_leaked_receives_are_found_out_or_said_to_be_unknown(job, build):
 def test_receives_without_an_end_are_unknown(job, build):
     job.profile(build("outcomes.c"), "unmatched", "returns", ranks=1, status=None)
     sites = job.view("mpi", "--by", "site").column("location", "bytes_received")
-    assert [sites[line_of(PROGRAMS / "outcomes.c", marker)]
-            for marker in ("freed before", "/* completed", "pending at the end")] == [None, 12, None]
+    for marker, received in ("freed before", None), ("/* completed", 12), ("at the end", None):
+        assert sites[line_of(PROGRAMS / "outcomes.c", marker)] == received
     for window in [], ["--from", 0.001]:
         calls = job.view("mpi", *window)
         assert calls.one(function="MPI_Irecv")["bytes_received"] == 12

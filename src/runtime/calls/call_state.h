@@ -2,9 +2,9 @@
 #ifndef HPCPROF_RUNTIME_CALL_STATE_H
 #define HPCPROF_RUNTIME_CALL_STATE_H
 
-#include "src/common/base.h"
+#include "src/runtime/base/index.h"
 
-struct index;
+struct interruption;
 struct site;
 struct site_link;
 
@@ -19,20 +19,6 @@ struct call_room {
     int capacity; /* in requests */
 };
 
-/* A call that the thread has left without its returning. See interruptions.h. */
-struct interruption {
-    uintptr_t frame; /* 0 if the entry is free */
-    struct site *site;
-    uint64_t ticks;
-    bool counted, was_waiting;
-    uint8_t direction;
-    struct envelope envelope;
-    struct call_room room; /* the call's; once the entry is free, a spare */
-};
-
-/* With more, the oldest is forgotten; if that call goes on after all, its time starts afresh. */
-enum { INTERRUPTIONS_KEPT = 32 };
-
 struct call_state {
     struct envelope envelope; /* of the last call that named a peer */
     uint8_t direction;        /* likewise; enum position_direction */
@@ -41,12 +27,16 @@ struct call_state {
 
     uintptr_t callback;          /* the user's function that MPI has called last */
     uintptr_t operation_frame;   /* of the call that is running a user's reduction, or 0 */
-    struct index *inner_callers; /* return addresses of calls that MPI makes for itself, or NULL */
+    struct index *inner_callers; /* where MPI calls itself, by the function that is open; or NULL */
     struct site_link *links, *spare_links;
     uint32_t links_made;
     uint64_t unloads; /* module_unloads when the sites were last checked */
-    size_t evictions;
-    struct interruption interruptions[INTERRUPTIONS_KEPT];
+
+    /* One for each place on a stack where a call has been left; see interruptions.h. They have an
+     * arena of their own, since a signal handler may need one. */
+    struct interruption *interruptions;
+    struct index *interruptions_by_frame; /* or NULL */
+    struct arena arena;
 };
 
 #endif

@@ -5,6 +5,17 @@
 #include "src/runtime/calls/call.h"
 #include "src/runtime/sampler/unwind.h"
 
+struct interruption {
+    struct interruption *next;
+    uintptr_t frame;
+    struct site *site; /* NULL once the call has gone on */
+    uint64_t ticks;
+    bool counted, was_waiting;
+    uint8_t direction;
+    struct envelope envelope;
+    struct call_room room; /* the call's; afterwards, a spare */
+};
+
 static uint64_t closed_completions;
 
 bool interruptions_hide_requests(void)
@@ -14,20 +25,25 @@ bool interruptions_hide_requests(void)
 
 static struct interruption *find(struct thread *thread, uintptr_t frame)
 {
-    for (size_t i = 0; i < INTERRUPTIONS_KEPT; i++)
-        if (thread->calls.interruptions[i].frame == frame)
-            return &thread->calls.interruptions[i];
-    return NULL;
+    struct index *index = thread->calls.interruptions_by_frame;
+    return index ? index_find(index, frame) : NULL;
 }
 
-/* An earlier call at the same place on the stack is over for good, and its room can be used. */
+/* An earlier call at the same place on the stack is over for good, so its entry and room are used
+ * again. NULL if memory ran out. */
 static struct interruption *claim(struct thread *thread, uintptr_t frame)
 {
+    struct call_state *calls = &thread->calls;
     struct interruption *entry = find(thread, frame);
-    if (entry || (entry = find(thread, 0)))
+    if (entry)
         return entry;
-    entry = &thread->calls.interruptions[thread->calls.evictions++ % INTERRUPTIONS_KEPT];
-    entry->room = (struct call_room){0};
+    if (!calls->interruptions_by_frame)
+        calls->interruptions_by_frame = &index_empty;
+    entry = index_add_new(&calls->interruptions_by_frame, &calls->arena, frame, sizeof *entry);
+    if (entry) {
+        entry->frame = frame;
+        LIST_PUSH(calls->interruptions, entry);
+    }
     return entry;
 }
 
@@ -51,6 +67,22 @@ static void charge(struct thread *thread, struct site *site, uint64_t calls, uin
     BUMP(thread->mpi_ticks, ticks);
 }
 
+static void close_call(struct thread *thread, struct interruption *entry)
+{
+    struct site *site = entry->site = thread->call_site;
+    entry->ticks =
+        site->function->traits & FUNCTION_UNTIMED ? 0 : difference(clock_now(), thread->call_start);
+    entry->counted = !site->silent && (entry->ticks || !clock_stands());
+    entry->was_waiting = thread->waits_in_call;
+    entry->direction = thread->calls.direction;
+    entry->envelope = thread->calls.envelope;
+    swap_rooms(thread, entry, 1);
+    if (entry->counted)
+        charge(thread, site, 1, entry->ticks);
+    if (entry->was_waiting)
+        call_end_wait(thread);
+}
+
 uintptr_t interruption_begin(struct thread *thread)
 {
     uintptr_t frame = thread->call_frame;
@@ -58,27 +90,14 @@ uintptr_t interruption_begin(struct thread *thread)
         return 0;
     int saved_errno = errno;
     thread_enter_profiler(thread);
-    struct site *site = thread->call_site;
-    uint64_t ticks =
-        site->function->traits & FUNCTION_UNTIMED ? 0 : difference(clock_now(), thread->call_start);
     PUBLISH(thread->call_frame, 0);
-    POKE(thread->polling.ended_at, 0);
+    polling_end(&thread->polling);
     thread->calls.operation_frame = 0;
-
     struct interruption *entry = claim(thread, frame);
-    *entry = (struct interruption){frame,
-                                   site,
-                                   ticks,
-                                   !site->silent && (ticks || !clock_stands()),
-                                   thread->waits_in_call,
-                                   thread->calls.direction,
-                                   thread->calls.envelope,
-                                   entry->room};
-    swap_rooms(thread, entry, 1);
-    if (entry->counted)
-        charge(thread, site, 1, ticks);
-    if (entry->was_waiting)
-        call_end_wait(thread);
+    if (entry)
+        close_call(thread, entry);
+    else
+        thread->calls.room.capacity = 0;
     thread_leave_profiler(thread);
     errno = saved_errno;
     return frame;
@@ -97,7 +116,7 @@ void interruption_end(struct thread *thread, uintptr_t frame)
         return;
     interruption_begin(thread);
     struct interruption *entry = find(thread, frame);
-    if (!entry)
+    if (!entry || !entry->site)
         return;
     int saved_errno = errno;
     thread_enter_profiler(thread);
@@ -109,8 +128,8 @@ void interruption_end(struct thread *thread, uintptr_t frame)
     POKE(thread->calls.direction, entry->direction);
     POKE(thread->calls.envelope.peer, entry->envelope.peer);
     POKE(thread->calls.envelope.tag, entry->envelope.tag);
-    entry->frame = 0;
     reopen(thread, entry->site, frame, entry->ticks);
+    entry->site = NULL;
     thread_leave_profiler(thread);
     errno = saved_errno;
 }
@@ -122,20 +141,13 @@ void interruption_rejoin(struct site *site)
     struct thread *thread = site->thread;
     uintptr_t own_frame = (uintptr_t)__builtin_dwarf_cfa(),
               frame = own_frame + WRAPPER_FRAME_MAX_BYTES;
-    for (size_t i = 0; i < INTERRUPTIONS_KEPT; i++) {
-        const struct interruption *entry = &thread->calls.interruptions[i];
+    FOR_LIST (entry, thread->calls.interruptions)
         if (entry->site == site && entry->frame > own_frame)
             frame = SMALLER(frame, entry->frame);
-    }
     interruption_end(thread, frame);
-    if (thread->call_frame)
-        return;
-    /* Its entry is forgotten. It is about to be counted, and must not be counted twice. */
-    uint64_t calls = site->interrupted.calls, ticks = calls ? site->interrupted.ticks / calls : 0;
-    if (calls)
-        charge(thread, site, -(uint64_t)1, -ticks);
-    POKE(thread->calls.envelope.peer, INT_MIN); /* no rank, and none of MPI's constants */
-    reopen(thread, site, frame, ticks);
+    /* If nothing was kept, or a fibre has moved to another thread, its time starts afresh. */
+    if (!thread->call_frame)
+        POKE(thread->call_start, clock_now());
 }
 
 /* The context is left alone, since it may be that of any unwinder. */
@@ -171,22 +183,24 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
 }
 
 /* The user's callbacks close the open call or mark it, so any other code that runs inside it is
- * MPI's, another tool's, or a signal handler. Bindings and handlers also run outside calls. */
+ * MPI's, another tool's, or a signal handler. The answer is kept, but not for a handler,
+ * whose code may also run outside calls. */
 bool interruption_is_inner_call(struct thread *thread, uintptr_t return_address, uintptr_t frame)
 {
     struct call_state *calls = &thread->calls;
     if (calls->operation_frame == thread->call_frame)
         return false;
-    if (calls->inner_callers && index_get(calls->inner_callers, return_address))
+    uint64_t key = site_key(return_address, thread->call_site->function->id);
+    if (calls->inner_callers && index_get(calls->inner_callers, key))
         return true;
     int saved_errno = errno;
     struct search search = {frame, thread->call_frame};
     _Unwind_Backtrace(visit, &search);
     /* Where the caller has no unwind table, only its depth is left to go by. */
     bool is_inner = search.found || (!search.steps && frame < thread->call_frame);
-    if (is_inner && !search.crossed_signal && !bindings_own(module_at(return_address))) {
+    if (is_inner && !search.crossed_signal) {
         calls->inner_callers = calls->inner_callers ? calls->inner_callers : &index_empty;
-        index_set(&calls->inner_callers, &thread->arena, return_address, true);
+        index_set(&calls->inner_callers, &thread->arena, key, true);
     }
     errno = saved_errno;
     return is_inner;

@@ -23,6 +23,12 @@ void polling_start(void);
 RARELY_CALLED void polling_mark(struct polling *polling);
 RARELY_CALLED uint64_t polling_resume_long_streak(struct polling *polling, uint64_t now);
 
+/* For an untimed call that is no part of a polling loop. */
+HOT_INLINE void polling_end(struct polling *polling)
+{
+    POKE(polling->ended_at, 0);
+}
+
 /* Where the time of a poll that starts `now` counts from. */
 HOT_INLINE uint64_t polling_counts_from(struct polling *polling, uint64_t now)
 {

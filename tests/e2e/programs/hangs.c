@@ -40,7 +40,7 @@ static void probe(void)
 
 static void poll_probe(void)
 {
-    for (int found = 0; !found; MPI_Wtime())
+    for (int found = 0; !found && MPI_Wtime() >= 0;)
         MPI_Iprobe(next, TAG, comm, &found, MPI_STATUS_IGNORE);
 }
 
@@ -48,7 +48,7 @@ static void poll(void)
 {
     MPI_Request request;
     MPI_Irecv(buffer, 1, MPI_INT, next, TAG, comm, &request);
-    for (int found = 0; !found; MPI_Wtime())
+    for (int found = 0; !found && MPI_Wtime() >= 0;)
         MPI_Test(&request, &found, MPI_STATUS_IGNORE);
 }
 

@@ -3,7 +3,7 @@
 
 #include "plant.h"
 
-enum { STEPS = 5, MIB = 1 << 20, MESSAGES_MAX = 256 };
+enum { STEPS = 4, MIB = 1 << 20, MESSAGES_MAX = 256 };
 static const double DELAY_S = 0.04;
 
 static char out[16 * MIB], in[16 * MIB];
@@ -23,8 +23,18 @@ static void post_receives(int count, int size, int source)
         MPI_Irecv(in + (size_t)i * size, size, MPI_CHAR, source, 0, MPI_COMM_WORLD, &requests[i]);
 }
 
+/* Where the receiver can fetch the bytes alone, the sender is in no call while they move. */
+static void post_late_and_leave(int size)
+{
+    nap(2 * DELAY_S);
+    MPI_Isend(out, size, MPI_CHAR, 0, 0, MPI_COMM_WORLD, requests);
+    nap(DELAY_S / 4);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+}
+
 static void late_messages(void)
 {
+    MPI_Status status;
     for (int step = 0; step < STEPS; step++)
         if (rank) {
             send_late(3, MIB);
@@ -32,6 +42,7 @@ static void late_messages(void)
             nap(DELAY_S);
             for (int i = 0; i < 6; i++)
                 MPI_Recv(in, MIB / 8, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            post_late_and_leave(2 * MIB);
         } else {
             post_receives(3, MIB, 1);
             MPI_Waitall(3, requests, MPI_STATUSES_IGNORE); /* for a few large */
@@ -39,7 +50,8 @@ static void late_messages(void)
             MPI_Waitall(MESSAGES_MAX, requests, MPI_STATUSES_IGNORE); /* for many small */
             for (int i = 0; i < 6; i++)
                 MPI_Issend(out, MIB / 8, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &requests[i]);
-            MPI_Waitall(6, requests, MPI_STATUSES_IGNORE); /* for the receiver */
+            MPI_Waitall(6, requests, MPI_STATUSES_IGNORE);                  /* for the receiver */
+            MPI_Recv(in, 2 * MIB, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &status); /* for one unattended */
         }
 }
 
