@@ -95,6 +95,10 @@ runtime_sources = \
     src/runtime/calls/bindings.h \
     src/runtime/calls/call.c \
     src/runtime/calls/call.h \
+    src/runtime/calls/call_state.h \
+    src/runtime/calls/interruptions.c \
+    src/runtime/calls/interruptions.h \
+    src/runtime/calls/jumps.c \
     src/runtime/calls/polling.c \
     src/runtime/calls/polling.h \
     src/runtime/calls/sites.c \
@@ -144,6 +148,8 @@ runtime_sources = \
     src/runtime/process.h \
     src/runtime/regions/filter.c \
     src/runtime/regions/filter.h \
+    src/runtime/regions/ignored.c \
+    src/runtime/regions/ignored.h \
     src/runtime/regions/overlaps.c \
     src/runtime/regions/overlaps.h \
     src/runtime/regions/pcontrol.c \

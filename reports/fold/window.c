@@ -50,6 +50,15 @@ const struct record *window_cut(struct window *window, const struct record *whol
         if (share > 0)
             add_sum(window, sum, share);
     }
+    /* Slices do not say when the receives of unknown size were posted. */
+    FOR_ROWS (call, whole->calls)
+        if (call->unknown_receives) {
+            const struct site_row *site = &whole->sites.rows[call->site];
+            ARRAY_PUSH(
+                window->calls,
+                (struct call_row){window->sites.count, .unknown_receives = call->unknown_receives});
+            ARRAY_PUSH(window->sites, (struct site_row){site->region, .function = site->function});
+        }
     for (size_t i = window->regions.count; i-- > 0;) {
         struct region_row *region = &window->regions.rows[i];
         region->time_ns += region->self_ns;

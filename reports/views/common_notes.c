@@ -57,6 +57,26 @@ static const char *who_noted(const struct sheet *sheet, const struct fold_row *r
                                row->ranks - 1);
 }
 
+/* One note for all of them, which names the one whose measuring costs most. */
+static void note_short_regions(struct sheet *sheet)
+{
+    const struct fold_row *dearest = NULL;
+    uint64_t count = 0;
+    FOR_FOLD (row, sheet->fold, KIND_REGION)
+        if (sum_of(row, CALLS) && 10 * sum_of(row, OVERHEAD) > sum_of(row, TIME)) {
+            dearest = !dearest || sum_of(row, OVERHEAD) > sum_of(dearest, OVERHEAD) ? row : dearest;
+            count++;
+        }
+    if (dearest)
+        notes_add(&sheet->table->notes,
+                  "Region '%s' is so short (%.0f ns a call) that measuring it (%.0f ns) costs "
+                  "over a tenth of it.%s",
+                  dearest->key.text[0], sum_of(dearest, TIME) / sum_of(dearest, CALLS),
+                  sum_of(dearest, OVERHEAD) / sum_of(dearest, CALLS),
+                  count > 1 ? intern_format(" The same holds for %" PRIu64 " more.", count - 1)
+                            : "");
+}
+
 static void finish(struct sheet *sheet)
 {
     struct notes *notes = &sheet->table->notes;
@@ -70,13 +90,7 @@ static void finish(struct sheet *sheet)
     FOR_FOLD (row, sheet->fold, KIND_WINDOW)
         notes_add(notes, "The ring buffer has dropped what came before %.3f s.",
                   mean_of(row, TIME) / 1e9);
-    FOR_FOLD (row, sheet->fold, KIND_REGION)
-        if (sum_of(row, CALLS) && 10 * sum_of(row, OVERHEAD) > sum_of(row, TIME))
-            notes_add(notes,
-                      "Region '%s' is so short (%.0f ns a call) that measuring it (%.0f ns) costs "
-                      "over a tenth of it.",
-                      row->key.text[0], sum_of(row, TIME) / sum_of(row, CALLS),
-                      sum_of(row, OVERHEAD) / sum_of(row, CALLS));
+    note_short_regions(sheet);
 }
 
 const struct view notes_view = {

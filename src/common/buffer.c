@@ -1,6 +1,8 @@
 #include "src/common/buffer.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { FIRST_CAPACITY = 64 * 1024 };
 
@@ -14,9 +16,10 @@ char *buffer_reserve(struct buffer *buffer, size_t size)
     size_t capacity = LARGER(FIRST_CAPACITY, 2 * (buffer->size + size));
     /* Mapped first, since TSan forgets an address's past only when it sees mmap. */
     void *data = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* UCX hooks the C library's mremap, which then fails at this. */
     if (data != MAP_FAILED && buffer->data &&
-        mremap(buffer->data, buffer->capacity, capacity, MREMAP_MAYMOVE | MREMAP_FIXED, data) ==
-            MAP_FAILED) {
+        syscall(SYS_mremap, buffer->data, buffer->capacity, capacity, MREMAP_MAYMOVE | MREMAP_FIXED,
+                data) == -1) {
         munmap(data, capacity);
         data = MAP_FAILED;
     }

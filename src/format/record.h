@@ -126,6 +126,7 @@ struct site_row {
 struct call_row {
     uint64_t site, size_class;
     uint64_t calls, time_ns, bytes_sent, bytes_received;
+    uint64_t unknown_receives; /* never seen to complete, and so not in bytes_received */
 };
 
 struct peer_row {
@@ -167,12 +168,18 @@ struct sample_row {
     uint64_t samples, time_ns, events;
 };
 
+enum position_direction { POSITION_NO_MESSAGE, POSITION_SENDS, POSITION_RECEIVES };
+
+/* A peer or a tag is one of the first two, or else its value plus the third. */
+enum { POSITION_UNKNOWN, POSITION_ANY, POSITION_FIRST_VALUE };
+
 /* Where a thread was when the record was written. */
 struct position_row {
     uint64_t region;
     uint64_t address_kind, module, offset;
-    uint64_t duration_ns; /* in the call, or else in the region */
-    const char *function; /* empty outside MPI */
+    uint64_t duration_ns;          /* in the call, or else in the region */
+    const char *function;          /* empty outside MPI */
+    uint64_t direction, peer, tag; /* of the message that the call waits for; a world rank */
 };
 
 struct switch_row {
@@ -208,6 +215,8 @@ enum { BLOCKED_CALL = 720 };
 struct blocked_row {
     uint64_t site, kind, peer, size_class;
     uint64_t calls, time_ns, bytes, shortest_ns;
+    uint64_t bytes_sent; /* of `bytes` */
+    uint64_t messages;   /* in parts, like calls; 0 if neither of these two was recorded */
 };
 
 enum instance_row_flag {

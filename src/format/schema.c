@@ -56,7 +56,7 @@ static const struct field site_fields[] = {
 #define ROW call_row
 static const struct field call_fields[] = {
     ROW_IN(site, SECTION_SITES), BELOW(size_class, SIZE_CLASSES), SUM(calls), SUM(time_ns),
-    SUM(bytes_sent), SUM(bytes_received),
+    SUM(bytes_sent), SUM(bytes_received), SUM(unknown_receives),
 };
 #undef ROW
 
@@ -96,6 +96,8 @@ static const struct field sample_fields[] = {
 #define ROW position_row
 static const struct field position_fields[] = {
     ROW_IN(region, SECTION_REGIONS), ADDRESS, FIELD(duration_ns), FIELD(function),
+    BELOW(direction, POSITION_RECEIVES + 1), BELOW(peer, LIMIT_RANKS + POSITION_FIRST_VALUE),
+    FIELD(tag),
 };
 #undef ROW
 
@@ -128,6 +130,7 @@ static const struct field slice_sum_fields[] = {
 static const struct field blocked_fields[] = {
     ROW_IN(site, SECTION_SITES), BELOW(kind, BLOCKED_IN_COLLECTIVE + 1), BELOW(peer, LIMIT_RANKS),
     BELOW(size_class, SIZE_CLASSES), SUM(calls), SUM(time_ns), SUM(bytes), FIELD(shortest_ns),
+    SUM(bytes_sent), SUM(messages),
 };
 #undef ROW
 

@@ -9,6 +9,7 @@
 
 #include "src/runtime/base/modules.h"
 #include "src/runtime/base/next.h"
+#include "src/runtime/calls/sites.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/output/host.h"
 #include "src/runtime/process.h"
@@ -51,6 +52,7 @@ EXPORTED int dlclose(void *library)
 {
     int status = NEXT(dlclose)(library);
     __atomic_fetch_add(&module_unloads, 1, __ATOMIC_RELEASE);
+    sites_note_unload();
     return status;
 }
 

@@ -7,6 +7,7 @@
 
 #include "src/common/buffer.h"
 #include "src/runtime/base/index.h"
+#include "src/runtime/calls/call_state.h"
 #include "src/runtime/calls/polling.h"
 #include "src/runtime/counters/counters.h"
 #include "src/runtime/openmp/openmp.h"
@@ -16,7 +17,8 @@
 
 struct thread {
     uintptr_t call_frame; /* the stack position of the MPI call that it is in, or 0 */
-    uintptr_t attention;  /* set by another thread that has ended one of its regions */
+    uintptr_t attention;  /* set by another thread that has ended one of its regions, or closed a
+                             library */
     struct region *region;
     struct site *call_site;
     uint64_t call_start;
@@ -31,9 +33,9 @@ struct thread {
     uint32_t traced_region, blocked_count;
     struct region *root, *regions;
     struct site *sites;
-    struct index *binding_frames, *function_names;
+    struct index *binding_frames, *function_names, *region_paths;
     uint32_t site_count;
-    struct buffer scratch;
+    struct call_state calls;
     struct arena arena;
     struct thread_counters counters;
     struct openmp_thread openmp;

@@ -57,6 +57,10 @@ static void vary(struct record *record, uint64_t rank)
         scale(&blocked->time_ns, mpi);
         blocked->peer = (rank - original + blocked->peer) % ranks;
     }
+    FOR_ROWS (position, record->positions)
+        if (position->peer >= POSITION_FIRST_VALUE)
+            position->peer = moved_peer(position->peer - POSITION_FIRST_VALUE, original, rank) +
+                             POSITION_FIRST_VALUE;
     FOR_ROWS (instance, record->instances) {
         scale(&instance->blocked_ns, mpi * noise());
         instance->members = instance->members == originals ? ranks : instance->members;

@@ -111,8 +111,11 @@ static const struct module *remember(const struct dl_phdr_info *info)
 {
     struct module found;
     measure(info, &found);
+    /* Without build ids, two libraries can begin with the same bytes. */
+    found.name_hash = hash_text(info->dlpi_name);
     FOR_LIST (module, modules)
-        if (module->start == found.start && module->identity == found.identity)
+        if (module->start == found.start && module->identity == found.identity &&
+            (*module->build_id || module->name_hash == found.name_hash))
             return module;
 
     char build_id[2 * BUILD_ID_MAX_BYTES + 1] = "";

@@ -19,6 +19,7 @@ struct module {
     const void *frame_table; /* .eh_frame_hdr, or NULL */
     size_t header_size;      /* of its first bytes, which tell it from a later occupant */
     uint64_t identity;
+    uint64_t name_hash; /* of the name that it was loaded by */
     const char *path, *build_id;
 };
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "src/runtime/calls/interruptions.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
 #include "src/runtime/sampler/plan.h"
@@ -126,6 +127,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
     const struct call_node *node = NULL;
     if (collects(thread->region) && (shares.own_ns || plan.method == SAMPLING_EVENT)) {
         unwind(&sampler->unwinder, context);
+        interruption_check_sample(thread, &sampler->unwinder);
         node = stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
         uint64_t events_seen = plan.method == SAMPLING_CLOCK || plan.method == SAMPLING_TIMER
                                    ? 0

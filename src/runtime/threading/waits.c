@@ -17,6 +17,7 @@ static const struct function wait_functions[] = {WAIT_FUNCTIONS(AS_FUNCTION)};
 static struct site *find_site(struct thread *thread, const struct function *function,
                               uintptr_t caller, uintptr_t frame)
 {
+    sites_check_modules(thread);
     struct site *site = index_find(thread->region->sites, site_key(caller, function->id));
     if (!site && frame)
         site = bindings_known_site(thread, function->id, caller, frame);

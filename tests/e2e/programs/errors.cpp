@@ -53,12 +53,7 @@ int main(int argc, char **argv)
     MPI_Irecv(in, 1, MPI_INT, 0, 1, comm, &requests[1]);
     MPI_Ssend(out, 8, MPI_INT, 0, 0, comm);
     MPI_Ssend(out, 8, MPI_INT, 0, 1, comm);
-#if OMPI_MAJOR_VERSION >= 5 // it reports the truncation only if it is given statuses
-    MPI_Status statuses[2];
-    show(MPI_Waitall(2, requests, statuses));
-#else
     show(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
-#endif
 
     throwing = true;
     try {
