@@ -1,8 +1,12 @@
 pmpi_sources = \
+    pmpi/callbacks.c \
+    pmpi/callbacks.h \
     pmpi/collectives.c \
     pmpi/collectives.h \
     pmpi/completion.c \
     pmpi/completion.h \
+    pmpi/envelope.c \
+    pmpi/envelope.h \
     pmpi/handles.c \
     pmpi/handles.h \
     pmpi/library.c \
@@ -11,12 +15,20 @@ pmpi_sources = \
     pmpi/lifecycle.h \
     pmpi/messages.h \
     pmpi/mpi_header.h \
+    pmpi/naming.c \
+    pmpi/naming.h \
     pmpi/observe.c \
     pmpi/observe.h \
+    pmpi/request_objects.c \
+    pmpi/request_objects.h \
     pmpi/requests.c \
     pmpi/requests.h \
+    pmpi/spawn.c \
+    pmpi/spawn.h \
     pmpi/status.h \
     pmpi/transfer.h \
+    pmpi/waitall.c \
+    pmpi/waitall.h \
     pmpi/wrapper.c \
     pmpi/wrapper.h
 

@@ -24,8 +24,8 @@ struct spawn_memory {
 
 static bool is_passed_on(const char *variable)
 {
-    static const char *const prefixes[] = {"HPCPROF_SETTINGS", ENV_TYPED_OPTIONS "=", "LD_PRELOAD=",
-                                           "INTEL_LIBITTNOTIFY64=", "ASAN_OPTIONS="};
+    static const char *const prefixes[] = {"HPCPROF_SETTINGS", ENV_TYPED_OPTIONS "=",
+                                           "LD_PRELOAD=", "INTEL_LIBITTNOTIFY64=", "ASAN_OPTIONS="};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(variable, prefixes[i]))
             return true;
@@ -40,8 +40,8 @@ static bool read_info(MPI_Info info, const char *key, char value[MPI_MAX_INFO_VA
     return is_set;
 }
 
-/* A command that cannot be found must fail as it would alone, and env takes any word with an `=` for
- * a variable. Otherwise leaves in `name` what env will find it by. */
+/* A command that cannot be found must fail as it would alone, and env takes any word with an `=`
+ * for a variable. Otherwise leaves in `name` what env will find it by. */
 static bool name_for_env(struct spawn_memory *memory, const char *command, MPI_Info info,
                          char name[PATH_MAX])
 {
@@ -95,9 +95,10 @@ static void rewrite(struct spawn *spawn, int position, MPI_Info info)
     if (name_for_env(spawn->memory, command, info, own->command))
         own->words = words_for_env(spawn->memory, own->command, spawn->arguments[position]);
     if (!own->words) {
-        note_add("The spawned program '%.100s' was not profiled: this host does not have it, or its "
-                 "path has an '='.",
-                 command);
+        note_add(
+            "The spawned program '%.100s' was not profiled: this host does not have it, or its "
+            "path has an '='.",
+            command);
         return;
     }
     spawn->commands[position] = ENV_PROGRAM;

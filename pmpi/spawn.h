@@ -1,5 +1,6 @@
-/* A spawned process gets its environment from the launcher and not from the rank, so it would not be
- * profiled. Its command is put behind `env` and the variables that make it a child of this rank. */
+/* A spawned process gets its environment from the launcher and not from the rank, so it would not
+ * be profiled. Its command is put behind `env` and the variables that make it a child of this rank.
+ */
 #ifndef HPCPROF_PMPI_SPAWN_H
 #define HPCPROF_PMPI_SPAWN_H
 

@@ -13,6 +13,9 @@ enum transfer_flag {
     TRANSFER_IS_MESSAGE = 1 << 4,    /* point to point, and so can be cancelled */
     TRANSFER_HAS_COMM = 1 << 5,      /* the status will name a sender in `comm` */
     TRANSFER_IS_COLLECTIVE = 1 << 6,
+    TRANSFER_SENDS = 1 << 7,    /* to `envelope` */
+    TRANSFER_RECEIVES = 1 << 8, /* from `envelope`, whether or not it sends too */
+    TRANSFER_READS_STATUS = TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE,
 };
 
 struct transfer {
@@ -21,6 +24,7 @@ struct transfer {
     unsigned flags;
     int tag;
     MPI_Comm comm;
+    struct envelope envelope;
 };
 
 HOT_INLINE struct transfer no_transfer(void)
@@ -44,7 +48,9 @@ HOT_INLINE struct peer *transfer_count_bytes(struct site *site, struct cell *cel
                                              struct transfer transfer)
 {
     BUMP(cell->own.sent, transfer.sent);
-    if (!(transfer.flags & TRANSFER_AWAITS_STATUS))
+    if (transfer.flags & TRANSFER_AWAITS_STATUS)
+        BUMP(cell->own.unknown, 1);
+    else
         BUMP(cell->own.received, transfer.received);
     if (transfer.flags & TRANSFER_FROM_PEER && LIKELY(transfer.peer >= 0))
         site_count_message(site, (uint32_t)transfer.peer, PEER_FETCHED_FROM, transfer.received);

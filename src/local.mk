@@ -113,6 +113,10 @@ runtime_sources = \
     src/runtime/calls/bindings.h \
     src/runtime/calls/call.c \
     src/runtime/calls/call.h \
+    src/runtime/calls/call_state.h \
+    src/runtime/calls/interruptions.c \
+    src/runtime/calls/interruptions.h \
+    src/runtime/calls/jumps.c \
     src/runtime/calls/polling.c \
     src/runtime/calls/polling.h \
     src/runtime/calls/sites.c \
@@ -175,6 +179,8 @@ runtime_sources = \
     src/runtime/process.h \
     src/runtime/regions/filter.c \
     src/runtime/regions/filter.h \
+    src/runtime/regions/ignored.c \
+    src/runtime/regions/ignored.h \
     src/runtime/regions/overlaps.c \
     src/runtime/regions/overlaps.h \
     src/runtime/regions/pcontrol.c \
@@ -210,6 +216,8 @@ runtime_sources = \
     src/runtime/signals/actions.h \
     src/runtime/signals/masks.c \
     src/runtime/signals/masks.h \
+    src/runtime/signals/relay.c \
+    src/runtime/signals/relay.h \
     src/runtime/signals/setters.c \
     src/runtime/signals/stack.c \
     src/runtime/signals/stack.h \

@@ -21,7 +21,8 @@ struct process {
     uint64_t recorded_children_ns;
 };
 
-static void list_processes(struct map *processes, const struct entry *first, const struct entry *end)
+static void list_processes(struct map *processes, const struct entry *first,
+                           const struct entry *end)
 {
     for (const struct entry *entry = first; entry < end; entry++) {
         struct process *process =
@@ -75,16 +76,17 @@ static bool is_short(struct account account)
 static void note_shortfall(struct notes *notes, const struct rank_set *ranks, struct account sum)
 {
     double unexplained_ns = (double)sum.in_recorded_ns + (double)sum.in_unrecorded_ns;
-    notes_add(notes,
-              "%s: %s of the %s of CPU time that the kernel charged (%.0f%%) is unexplained, and in no "
-              "hotspot. Most of it was %s.",
-              rank_set_subject(ranks), format_duration(unexplained_ns / 1e9),
-              format_duration((double)sum.charged_ns / 1e9),
-              100 * unexplained_ns / (double)sum.charged_ns,
-              sum.in_unrecorded_ns > sum.in_recorded_ns
-                  ? "in child processes that left no record: each under 5 ms, killed, static, "
-                    "without hpcprof's environment, past --data-limit, or in a run of their own"
-                  : "on threads that came and went unseen, or that kept the sampler's signal away");
+    notes_add(
+        notes,
+        "%s: %s of the %s of CPU time that the kernel charged (%.0f%%) is unexplained, and in no "
+        "hotspot. Most of it was %s.",
+        rank_set_subject(ranks), format_duration(unexplained_ns / 1e9),
+        format_duration((double)sum.charged_ns / 1e9),
+        100 * unexplained_ns / (double)sum.charged_ns,
+        sum.in_unrecorded_ns > sum.in_recorded_ns
+            ? "in child processes that left no record: each under 5 ms, killed, static, "
+              "without hpcprof's environment, past --data-limit, or in a run of their own"
+            : "on threads that came and went unseen, or that kept the sampler's signal away");
 }
 
 /* The launched process's last image has a record if it could be profiled. */
@@ -124,16 +126,18 @@ void books_add_notes(const struct selection *selection, struct notes *notes)
         sum.in_unrecorded_ns += account.in_unrecorded_ns;
     }
     if (flags & PROCESS_MPI_BYPASSED)
-        notes_add(notes, "Samples fell inside the MPI library where no call was counted: the program "
-                         "reaches MPI past hpcprof's wrappers, as through dlsym on the library's "
-                         "handle. MPI time and the efficiencies were not measured.");
+        notes_add(notes,
+                  "Samples fell inside the MPI library where no call was counted: the program "
+                  "reaches MPI past hpcprof's wrappers, as through dlsym on the library's "
+                  "handle. MPI time and the efficiencies were not measured.");
     if (short_ranks.ranges.count)
         note_shortfall(notes, &short_ranks, sum);
     if (unprofiled.ranges.count)
-        notes_add(notes,
-                  "%s went on to execute a program that left no record: it is static, was not given "
-                  "hpcprof's environment, or was killed at once.",
-                  rank_set_subject(&unprofiled));
+        notes_add(
+            notes,
+            "%s went on to execute a program that left no record: it is static, was not given "
+            "hpcprof's environment, or was killed at once.",
+            rank_set_subject(&unprofiled));
     if (flags & PROCESS_CHILDREN_REFUSED)
         notes_add(notes, "To fit --data-limit, some child processes or steps of a script left no "
                          "record.");

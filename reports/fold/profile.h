@@ -24,7 +24,7 @@ struct profile {
     const struct process_row *rank_process; /* `process`, unless that is a child of the rank */
     uint64_t first_thread;                  /* a child's threads are numbered after its rank's */
     bool has_vanished;                      /* without a last record, as after SIGKILL */
-    uint64_t program_bit; /* one of 64, the same for all ranks of a program */
+    uint64_t program_bit;                   /* one of 64, the same for all ranks of a program */
     ARRAY_OF(struct profile_region) regions;
     bool has_region; /* the one that the query names, if any */
 

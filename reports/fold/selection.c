@@ -199,8 +199,10 @@ static void note_children(const struct selection *selection, struct notes *notes
     FOR_ROWS (entry, run->entries)
         for (struct entry *child = NULL; selection->chosen[entry - run->entries.rows] &&
                                          (child = selection_next_child(selection, entry, child));) {
-            bool is_script = (child->flags & (PROCESS_LAUNCHED | PROCESS_IS_TARGET)) == PROCESS_LAUNCHED;
-            if (names.list.count < PROGRAMS_NAMED && !(is_script && entry->flags & PROCESS_USED_MPI))
+            bool is_script =
+                (child->flags & (PROCESS_LAUNCHED | PROCESS_IS_TARGET)) == PROCESS_LAUNCHED;
+            if (names.list.count < PROGRAMS_NAMED &&
+                !(is_script && entry->flags & PROCESS_USED_MPI))
                 notes_push(&names, child->program);
         }
     if (names.list.count)

@@ -34,7 +34,8 @@ static bool is_ledger(const char *name)
            (ends_with(name, RUN_LEDGER_SUFFIX) || ends_with(name, RUN_REFUSED_SUFFIX));
 }
 
-static void add_files(const char *folder, bool (*is_wanted)(const char *), paths *files, paths *groups)
+static void add_files(const char *folder, bool (*is_wanted)(const char *), paths *files,
+                      paths *groups)
 {
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)

@@ -182,8 +182,9 @@ static int by_process(const void *a, const void *b)
 static int by_rank_and_claim(const void *a, const void *b)
 {
     enum { AGAINST = PROCESS_FORKED | PROCESS_SPAWNED };
-    static const uint64_t claims[] = {PROCESS_USED_MPI,       PROCESS_SPAWNED,      PROCESS_FORKED,
-                                      PROCESS_MPI_UNMEASURED, PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
+    static const uint64_t claims[] = {PROCESS_USED_MPI,     PROCESS_SPAWNED,
+                                      PROCESS_FORKED,       PROCESS_MPI_UNMEASURED,
+                                      PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
     const struct entry *x = a, *y = b;
     if (x->rank != y->rank)
         return COMPARE(x->rank, y->rank);

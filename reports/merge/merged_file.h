@@ -13,7 +13,7 @@ struct merged_file {
     FILE *stream; /* on the team's first member */
     int descriptor;
     uint64_t end;
-    uint64_t records; /* once it is committed */
+    uint64_t records;   /* once it is committed */
     bool job_had_ended; /* before any record was copied */
 };
 

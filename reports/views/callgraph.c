@@ -32,7 +32,8 @@ static void add_bottom_up(struct fold *fold, struct profile *profile, const stru
         for (const struct stack_node *node = leaf; node && (leaf->self.samples || leaf->self.ns);
              node = node->parent == NO_NODE ? NULL : &stacks->nodes.rows[node->parent]) {
             struct fold_row *row = row_below(fold, profile, path, node);
-            samples_add_weights(row, profile, node == leaf ? leaf->self : (struct weight){0}, leaf->self);
+            samples_add_weights(row, profile, node == leaf ? leaf->self : (struct weight){0},
+                                leaf->self);
             path = row->key.text[TREE_PATH];
         }
     }
@@ -74,7 +75,7 @@ static void finish(struct sheet *sheet)
                   total_value(row, SAMPLES), total_value(row, SELF_EVENTS),
                   total_value(row, TOTAL_EVENTS),
                   value_if(!on_event, seconds_value(max_of(row, TOTAL_NS))),
- value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))))
+                  value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))))
             ->depth = at->depth;
     }
     free(rows.rows);

@@ -75,7 +75,7 @@ static void finish(struct sheet *sheet)
                   value_if(!on_event, seconds_value((double)self->max)),
                   value_if(self->max, integer_value(self->max_rank)),
                   value_if(!on_event, seconds_value(sum_of(row, MPI_NS))),
- value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))));
+                  value_if(!on_event, seconds_value(sum_of(row, CHILDREN_NS))));
     }
     sheet_sort(sheet);
 }

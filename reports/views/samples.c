@@ -8,7 +8,8 @@ enum { UNSAMPLED_NS = SELF_NS, DROPPED = TOTAL_NS };
 /* Below this a share of a tenth is uncertain by a third of itself. */
 enum { TRUSTWORTHY_SAMPLES = 100 };
 
-void samples_add_weights(struct fold_row *row, const struct profile *profile, struct weight self, struct weight all)
+void samples_add_weights(struct fold_row *row, const struct profile *profile, struct weight self,
+                         struct weight all)
 {
     fold_add(row, SELF_NS, self.ns);
     fold_add(row, SAMPLES, self.samples);

@@ -10,7 +10,7 @@ enum { SELF_NS, TOTAL_NS, SAMPLES, SELF_EVENTS, TOTAL_EVENTS, CHILDREN_NS, SAMPL
 enum { KIND_SAMPLING = 1 };
 
 void samples_add_weights(struct fold_row *row, const struct profile *profile, struct weight self,
- struct weight all);
+                         struct weight all);
 
 /* Call it once for each process. */
 void samples_add_method(struct fold *fold, struct profile *profile);

@@ -22,11 +22,6 @@ void file_traffic_forget(void)
     traffic = (struct file_traffic){0};
 }
 
-void file_count_read(size_t bytes)
-{
-    __atomic_fetch_add(&traffic.read, bytes, __ATOMIC_RELAXED);
-}
-
 int file_open(const char *path, int flags)
 {
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);

@@ -40,7 +40,6 @@ struct file_traffic {
 
 struct file_traffic file_traffic(void);
 void file_traffic_forget(void);
-void file_count_read(size_t bytes);
 
 /* Like mkdir -p. */
 bool folder_create(const char *path);

@@ -116,7 +116,6 @@ static void start(void)
         counters_start();
     endings_start();
     masks_start();
-    signal_stack_start();
     actions_start(on_fatal_signal);
     sampler_start();
     hold_from_start();
@@ -125,10 +124,21 @@ static void start(void)
     profiled = true;
 }
 
+/* Not pthread_once: a sanitizer's and the C library's mark their work differently, and the start
+ * changes which of them we call. */
 bool process_is_profiled(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+    static struct lock lock;
+    static bool has_started;
+    static THREAD_LOCAL bool is_starting;
+    if (UNLIKELY(!ACQUIRE(has_started)) && !is_starting) {
+        is_starting = true;
+        lock_take(&lock);
+        if (!has_started)
+            start();
+        PUBLISH(has_started, true);
+        lock_release(&lock);
+    }
     return profiled;
 }
 

@@ -11,6 +11,8 @@
 static struct own_stack *stacks;
 static THREAD_LOCAL bool is_aside;
 
+uint64_t aside_mask = ALL_SIGNALS;
+
 /* The layout is a guard page, the stack, and then its description. */
 static struct own_stack *map_stack(void)
 {
@@ -102,7 +104,7 @@ void aside_run(void (*function)(void *), void *argument)
         return;
     }
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    kernel_mask mask = kernel_set_mask(ALL_SIGNALS);
+    kernel_mask mask = kernel_change_mask(SIG_BLOCK, PEEK(aside_mask));
     is_aside = true;
     /* Valgrind would take the jump for a huge frame, and all memory in between for undefined. */
     struct own_stack *stack = checkers.valgrind ? NULL : own_stack_take();

@@ -26,7 +26,10 @@ static inline bool own_stack_holds(const struct own_stack *stack, uintptr_t addr
     return stack && address - (uintptr_t)stack->base < OWN_STACK_BYTES;
 }
 
-/* Calls the function on a stack of ours, with all signals and cancellation held off. It nests, is
+/* What our code blocks: all signals but those whose handler holds itself back; see relay.h. */
+extern uint64_t aside_mask __attribute__((visibility("hidden")));
+
+/* Calls the function on a stack of ours, with handlers and cancellation held off. It nests, is
  * safe in a signal handler, and keeps errno. */
 void aside_run(void (*function)(void *), void *argument);
 bool aside_is_running(void);

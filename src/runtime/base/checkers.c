@@ -3,9 +3,10 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <link.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+
+#include "src/runtime/base/valgrind.h"
 
 struct checkers checkers;
 
@@ -74,8 +75,7 @@ static void call_c_library_directly(void)
 
 void checkers_start(void)
 {
-    const char *preloads = getenv("LD_PRELOAD");
-    checkers.valgrind = preloads && strstr(preloads, "vgpreload_core");
+    checkers.valgrind = valgrind_is_running();
     checkers.sanitizer = __tsan_init || __msan_init || __sanitizer_set_report_path;
 #ifndef __SANITIZE_THREAD__
     checkers.watches_libraries = __tsan_init || __msan_init;

@@ -64,11 +64,16 @@ void descriptors_run_apart(void (*function)(void *), void *argument)
     };
     bool is_possible = !is_private && !PEEK(cannot_leave) && !checkers_are_present();
     struct own_stack *stack = is_possible ? own_stack_take() : NULL;
-    if (!stack || __clone(run_errand, stack->base + OWN_STACK_BYTES, SLEEPING_CALLERS_TWIN,
-                          &(struct errand){function, argument}) < 0)
-        function(argument);
-    if (stack)
+    bool has_run = false;
+    if (stack) {
+        kernel_mask mask = kernel_set_mask(ALL_SIGNALS); /* for the new thread to inherit */
+        has_run = __clone(run_errand, stack->base + OWN_STACK_BYTES, SLEEPING_CALLERS_TWIN,
+                          &(struct errand){function, argument}) > 0;
+        kernel_set_mask(mask);
         own_stack_return(stack);
+    }
+    if (!has_run)
+        function(argument);
 }
 
 bool descriptors_have_room(void)

@@ -39,6 +39,13 @@ static inline pid_t kernel_thread_id(void)
     return (pid_t)kernel_call(SYS_gettid, 0, 0, 0);
 }
 
+/* With the details as they are, which only a thread itself may send. */
+static inline void kernel_send_to_self(int number, siginfo_t *info)
+{
+    kernel_call6(SYS_rt_tgsigqueueinfo, kernel_call(SYS_getpid, 0, 0, 0), kernel_thread_id(),
+                 number, (long)info, 0, 0);
+}
+
 /* A signal mask as the kernel has it. Unlike sigfillset's, the full one includes the signal by
  * which the C library cancels a thread. */
 typedef uint64_t kernel_mask;

@@ -84,13 +84,12 @@ static bool read_line(char *line, uintptr_t address, struct mapping *mapping)
 bool mapping_find(uintptr_t address, struct mapping *mapping)
 {
     static char text[2 * PATH_MAX];
-    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    int maps = file_open("/proc/self/maps", O_RDONLY);
     bool found = false;
     size_t kept = 0;
     mapping->path[0] = '\0';
     for (ssize_t got;
-         !found && maps >= 0 && (got = read(maps, text + kept, sizeof text - kept)) > 0;) {
-        file_count_read((size_t)got);
+         !found && maps >= 0 && (got = file_read(maps, text + kept, sizeof text - kept)) > 0;) {
         char *line = text, *end = text + kept + got;
         for (char *newline; !found && (newline = memchr(line, '\n', (size_t)(end - line)));
              line = newline + 1) {
@@ -101,6 +100,6 @@ bool mapping_find(uintptr_t address, struct mapping *mapping)
         memmove(text, line, kept);
     }
     if (maps >= 0)
-        close(maps);
+        file_close(maps);
     return found;
 }

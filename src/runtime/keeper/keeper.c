@@ -195,6 +195,7 @@ static bool create_thread(void)
 
 static void start_thread(void *unused)
 {
+    kernel_set_mask(ALL_SIGNALS); /* for the new thread to inherit */
     lock_take(&lock);
     threads_expect_several();
     if (!running)

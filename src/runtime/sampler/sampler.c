@@ -4,6 +4,7 @@
 
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/kernel.h"
+#include "src/runtime/calls/interruptions.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
@@ -154,6 +155,7 @@ static const struct call_node *find_node(struct thread *thread, const ucontext_t
 {
     struct sampler *sampler = thread->sampler;
     unwind(&sampler->unwinder, context);
+    interruption_check_sample(thread, &sampler->unwinder);
     return stacks_find_node(&sampler->tree, &sampler->unwinder, thread);
 }
 
@@ -184,6 +186,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
         const struct call_node *node = sampler->last_node = find_node(thread, context);
         call_tree_add(&sampler->tree, node, thread->region,
                       (struct sample_weight){1, shares.own_ns, events_seen});
+        in_call_ns = thread->call_frame ? in_call_ns : 0; /* the stack may have shown it left */
         charge_unseen(thread, in_call_ns, node, KERNEL_LABEL);
         if (!node) {
             ATOMIC_ADD(dropped, 1);
@@ -346,8 +349,7 @@ bool sampler_take_back_signal(struct thread *thread)
         return false;
     if (source_of_signal(&info) != SOURCE_NONE)
         return true;
-    kernel_call6(SYS_rt_tgsigqueueinfo, kernel_call(SYS_getpid, 0, 0, 0), kernel_thread_id(),
-                 SAMPLE_SIGNAL, (long)&info, 0, 0);
+    kernel_send_to_self(SAMPLE_SIGNAL, &info);
     return false;
 }
 

@@ -55,7 +55,7 @@ const struct call_node *stacks_find_node(struct call_tree *tree, const struct un
 
     const struct call_node *node = NULL;
     if (!stack->reached_top)
-        node = call_tree_child(tree, NULL, (struct code_address){0}, "[incomplete stack]", false);
+        node = call_tree_child(tree, NULL, (struct code_address){0}, INCOMPLETE_LABEL, false);
     for (size_t i = outer_end(stack, innermost); i-- > innermost;)
         if (frames[i].module != profiler)
             node = add_frame(tree, node, &frames[i], !site && i == 0);

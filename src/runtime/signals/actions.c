@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "src/runtime/base/aside.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/go.h"
 #include "src/runtime/process.h"
 #include "src/runtime/sampler/restart.h"
 #include "src/runtime/signals/masks.h"
+#include "src/runtime/signals/relay.h"
 #include "src/runtime/signals/stack.h"
 
 /* The C library adds this flag to every action, and the program sees it when it asks. */
@@ -18,7 +20,7 @@ static bool (*interceptor)(siginfo_t *, ucontext_t *);
 static void (*on_fatal)(void);
 static kernel_mask watched, handled_by_go;
 
-/* What the program has set, for each signal whose handler in the kernel is dispatch(). */
+/* What the program has set, for each signal whose handler in the kernel is ours. */
 static struct sigaction programs[NSIG];
 
 static int next_sigaction(int number, const struct sigaction *action, struct sigaction *old)
@@ -40,9 +42,14 @@ static bool has_handler(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
-bool actions_are_watched(int number)
+bool actions_are_followed(int number)
 {
-    return number > 0 && number < NSIG && watched & SIGNAL_BIT(number);
+    return watched && number > 0 && number < NSIG;
+}
+
+static bool is_watched(int number)
+{
+    return watched & SIGNAL_BIT(number);
 }
 
 /* A fault happens again when its instruction is retried, with the same state for the core dump. */
@@ -105,32 +112,59 @@ static bool needs_dispatch(int number, const struct sigaction *action)
     if (number == intercepted)
         return true;
     if (!has_handler(action))
-        return action->sa_handler == SIG_DFL && actions_are_watched(number);
+        return action->sa_handler == SIG_DFL && is_watched(number);
     return action->sa_flags & SA_ONSTACK ||
-           (action->sa_flags & (int)SA_RESETHAND && actions_are_watched(number));
+           (action->sa_flags & (int)SA_RESETHAND && is_watched(number));
 }
 
-static int install(int number)
+static int install_dispatch(int number)
 {
     struct sigaction action = programs[number];
-    if (!needs_dispatch(number, &action))
-        return next_sigaction(number, &action, NULL);
     bool is_programs = has_handler(&action);
     action.sa_sigaction = dispatch;
     action.sa_flags = is_programs ? action.sa_flags & ~(int)SA_RESETHAND : SA_RESTART;
     action.sa_flags |= SA_SIGINFO | (!is_programs || number == intercepted ? SA_ONSTACK : 0);
     /* No handler of the program's may jump out of ours, and no cancellation unwind it. */
-    memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
+    action.sa_mask.__val[0] = number == intercepted ? PEEK(aside_mask) : ALL_SIGNALS;
     return is_programs && number != intercepted ? next_sigaction(number, &action, NULL)
                                                 : direct_sigaction(number, &action, NULL);
+}
+
+static void let_through(int number, bool is_relayed)
+{
+    if (is_relayed == !(PEEK(aside_mask) & SIGNAL_BIT(number)))
+        return;
+    __atomic_fetch_xor(&aside_mask, SIGNAL_BIT(number), __ATOMIC_RELAXED);
+    if (intercepted)
+        install_dispatch(intercepted);
+}
+
+static int install(int number)
+{
+    struct sigaction action = programs[number];
+    if (!has_handler(&action) || !relay_suits(number, &action)) {
+        let_through(number, false);
+        return needs_dispatch(number, &action) ? install_dispatch(number)
+                                               : next_sigaction(number, &action, NULL);
+    }
+    action.sa_sigaction = relay;
+    action.sa_flags |= SA_SIGINFO;
+    int result = next_sigaction(number, &action, NULL);
+    let_through(number, result == 0);
+    return result;
+}
+
+static bool is_ours(const struct sigaction *action)
+{
+    return action->sa_sigaction == dispatch || action->sa_sigaction == relay;
 }
 
 static int read_programs_action(int number, struct sigaction *action)
 {
     int result = direct_sigaction(number, NULL, action);
-    if (result == 0 && action->sa_sigaction != dispatch)
+    if (result == 0 && !is_ours(action))
         result = next_sigaction(number, NULL, action);
-    if (result == 0 && action->sa_sigaction == dispatch)
+    if (result == 0 && is_ours(action))
         *action = programs[number];
     return result;
 }
@@ -158,6 +192,7 @@ void actions_start(void (*last_words)(void))
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
                                 SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
     on_fatal = last_words;
+    relay_start(programs);
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         watch(fatal[i]);
     /* Finds the next definition now, since a handler must not call the loader. */
@@ -176,7 +211,7 @@ void actions_hand_over(bool is_leaving)
 static int remember_and_install(int number, const struct sigaction *action)
 {
     struct sigaction before = programs[number], installed;
-    if (action->sa_sigaction != dispatch)
+    if (!is_ours(action))
         programs[number] = *action;
     bool is_gos = has_handler(action) && action->sa_flags & SA_ONSTACK &&
                   go_owns((uintptr_t)action->sa_sigaction);
@@ -195,7 +230,7 @@ static int remember_and_install(int number, const struct sigaction *action)
 
 int actions_change(int number, const struct sigaction *action, struct sigaction *old)
 {
-    if (!watched || number <= 0 || number >= NSIG)
+    if (!actions_are_followed(number))
         return next_sigaction(number, action, old);
     struct sigaction before;
     kernel_mask mask = kernel_set_mask(ALL_SIGNALS);

@@ -17,8 +17,8 @@ void actions_intercept(int number, bool (*ours)(siginfo_t *info, ucontext_t *con
 /* What the program's sigaction does. */
 int actions_change(int number, const struct sigaction *action, struct sigaction *old);
 
-/* Whether the program's action for the signal may differ from the kernel's. */
-bool actions_are_watched(int number);
+/* False outside hpcprof, and for a number that is no signal. */
+bool actions_are_followed(int number);
 
 /* A new program inherits only which signals are ignored; after a failed exec this undoes itself. */
 void actions_hand_over(bool is_leaving);

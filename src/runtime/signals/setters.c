@@ -1,6 +1,4 @@
 /* The C library's ways of setting a signal's action. Its own call each other past our sigaction. */
-#include <errno.h>
-
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/signals/actions.h"
@@ -22,29 +20,17 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags, boo
     return actions_change(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
-/* The handler that a function of the C library has replaced may have been ours. */
-static sighandler_t set_unwatched(sighandler_t (*next)(int, sighandler_t), int number,
-                                  sighandler_t handler)
-{
-    int saved_errno = errno;
-    struct sigaction old;
-    bool is_known = actions_change(number, NULL, &old) == 0;
-    errno = saved_errno;
-    sighandler_t replaced = next(number, handler);
-    return is_known && replaced != SIG_ERR && replaced != SIG_HOLD ? old.sa_handler : replaced;
-}
-
 static sighandler_t set_lasting(int number, sighandler_t handler)
 {
-    if (!actions_are_watched(number) || handler == SIG_ERR)
-        return set_unwatched(NEXT(signal), number, handler);
+    if (!actions_are_followed(number) || handler == SIG_ERR)
+        return NEXT(signal)(number, handler);
     return set_handler(number, handler, interrupting & SIGNAL_BIT(number) ? 0 : SA_RESTART, true);
 }
 
 static sighandler_t set_for_once(int number, sighandler_t handler)
 {
-    if (!actions_are_watched(number) || handler == SIG_ERR)
-        return set_unwatched(NEXT(__sysv_signal), number, handler);
+    if (!actions_are_followed(number) || handler == SIG_ERR)
+        return NEXT(__sysv_signal)(number, handler);
     return set_handler(number, handler, (int)SA_RESETHAND | SA_NODEFER, false);
 }
 
@@ -65,8 +51,8 @@ SETTER(__sysv_signal, set_for_once) /* signal() in a program compiled as strict 
 
 EXPORTED sighandler_t sigset(int number, sighandler_t handler)
 {
-    if (!actions_are_watched(number) || handler == SIG_ERR)
-        return set_unwatched(NEXT(sigset), number, handler);
+    if (!actions_are_followed(number) || handler == SIG_ERR)
+        return NEXT(sigset)(number, handler);
     struct sigaction old;
     sigset_t only, before;
     sigemptyset(&only);
@@ -85,7 +71,7 @@ EXPORTED int sigignore(int number)
 EXPORTED int siginterrupt(int number, int interrupts)
 {
     struct sigaction action;
-    if (!actions_are_watched(number) || actions_change(number, NULL, &action) != 0)
+    if (!actions_are_followed(number) || actions_change(number, NULL, &action) != 0)
         return NEXT(siginterrupt)(number, interrupts);
     interrupting = (interrupting & ~SIGNAL_BIT(number)) | (interrupts ? SIGNAL_BIT(number) : 0);
     action.sa_flags = (action.sa_flags & ~SA_RESTART) | (interrupts ? 0 : SA_RESTART);

@@ -1,12 +1,9 @@
-#undef _FORTIFY_SOURCE /* it would declare what is defined here */
 #include "src/runtime/signals/stack.h"
 
 #include <errno.h>
-#include <setjmp.h>
 
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/checkers.h"
-#include "src/runtime/base/next.h"
 #include "src/runtime/process.h"
 #include "src/runtime/signals/masks.h"
 
@@ -21,11 +18,6 @@ static THREAD_LOCAL stack_t programs;
 /* The signal whose frame has just moved. Signals stay blocked until it has been read. */
 static THREAD_LOCAL struct delivery moved;
 
-/* Found beforehand, since the loader needs more stack than a handler may have. */
-static struct {
-    void (*checked)(sigjmp_buf, int), (*unchecked)(sigjmp_buf, int);
-} jumps;
-
 static long set_in_kernel(const stack_t *stack, stack_t *old)
 {
     return kernel_call(SYS_sigaltstack, (long)stack, (long)old, 0);
@@ -34,12 +26,6 @@ static long set_in_kernel(const stack_t *stack, stack_t *old)
 static long install_ours(stack_t *old)
 {
     return set_in_kernel(&(stack_t){.ss_sp = ours->base, .ss_size = OWN_STACK_BYTES}, old);
-}
-
-void signal_stack_start(void)
-{
-    jumps.checked = dlsym(RTLD_NEXT, "__longjmp_chk");
-    jumps.unchecked = dlsym(RTLD_NEXT, "siglongjmp");
 }
 
 void signal_stack_attach(void)
@@ -108,15 +94,9 @@ EXPORTED int sigaltstack(const stack_t *stack, stack_t *old)
     return signal_stack_change(stack, old);
 }
 
-/* A fortified longjmp asks the kernel whether a jump to a lower address leaves a signal stack. */
-EXPORTED __attribute__((noreturn)) void __longjmp_chk(sigjmp_buf place, int value);
-
-void __longjmp_chk(sigjmp_buf place, int value)
+bool signal_stack_is_in_use(void)
 {
-    if (ours && is_on_programs((uintptr_t)&value))
-        jumps.unchecked(place, value);
-    (jumps.checked ? jumps.checked : NEXT(__longjmp_chk))(place, value);
-    __builtin_unreachable();
+    return ours && is_on_programs((uintptr_t)__builtin_frame_address(0));
 }
 
 /* Stands where the kernel would have called the program's handler, and returns into the kernel. */

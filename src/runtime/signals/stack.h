@@ -12,8 +12,6 @@
 
 #include "src/runtime/base/kernel.h"
 
-void signal_stack_start(void);
-
 /* These are for the calling thread. Detaching gives the kernel the program's stack again. */
 void signal_stack_attach(void);
 void signal_stack_detach(void);
@@ -21,6 +19,9 @@ void signal_stack_keep_in_child(void);
 
 /* What the program's sigaltstack does. */
 int signal_stack_change(const stack_t *stack, stack_t *old);
+
+/* Whether the caller runs on the program's alternate stack, unknown to the kernel. */
+bool signal_stack_is_in_use(void);
 
 /* A signal on its way to a handler of the program's. */
 struct delivery {

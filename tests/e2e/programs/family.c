@@ -263,15 +263,31 @@ static void run(const char *name)
 {
     static const struct scenario scenarios[] = {
 #ifdef WITH_MPI
-        SCENARIO(mpi_spawned), SCENARIO(mpi_spawned_several),
+        SCENARIO(mpi_spawned),
+        SCENARIO(mpi_spawned_several),
 #endif
-        SCENARIO(work), SCENARIO(nothing), SCENARIO(forked), SCENARIO(forked_then_executed),
-        SCENARIO(through_a_shell), SCENARIO(posix_spawned), SCENARIO(without_environment),
-        SCENARIO(paused_parent), SCENARIO(resumed_parent), SCENARIO(terminated),
-        SCENARIO(before_exec), SCENARIO(exec_without_environment), SCENARIO(daemonised),
-        SCENARIO(quick_end), SCENARIO(raw_end), SCENARIO(trivial_children), SCENARIO(iso_thread),
-        SCENARIO(short_threads), SCENARIO(timer_thread), SCENARIO(aio_thread),
-        SCENARIO(cloned_thread), SCENARIO(hidden_from_samples)};
+        SCENARIO(work),
+        SCENARIO(nothing),
+        SCENARIO(forked),
+        SCENARIO(forked_then_executed),
+        SCENARIO(through_a_shell),
+        SCENARIO(posix_spawned),
+        SCENARIO(without_environment),
+        SCENARIO(paused_parent),
+        SCENARIO(resumed_parent),
+        SCENARIO(terminated),
+        SCENARIO(before_exec),
+        SCENARIO(exec_without_environment),
+        SCENARIO(daemonised),
+        SCENARIO(quick_end),
+        SCENARIO(raw_end),
+        SCENARIO(trivial_children),
+        SCENARIO(iso_thread),
+        SCENARIO(short_threads),
+        SCENARIO(timer_thread),
+        SCENARIO(aio_thread),
+        SCENARIO(cloned_thread),
+        SCENARIO(hidden_from_samples)};
     sem_init(&done, 0, 0);
     RUN_SCENARIO(scenarios, name);
 }

@@ -1,4 +1,5 @@
-/* Programs that cancel their threads, or need all that their limits give. Each prints what it saw. */
+/* Programs that cancel their threads, or need all that their limits give. Each prints what it saw.
+ */
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>

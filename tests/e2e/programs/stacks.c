@@ -36,7 +36,8 @@ static void use_own_stack(size_t size)
 
 static void handle(int number, void (*handler)(int), int flags)
 {
-    CHECK(sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL) == 0);
+    CHECK(sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL) ==
+          0);
 }
 
 static void run_thread(void *(*body)(void *), size_t stack_bytes)
@@ -185,8 +186,8 @@ static void small_fibre(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(exit_in_handler), SCENARIO(exit_in_small_thread), SCENARIO(large_handlers),
-        SCENARIO(untouched_stack), SCENARIO(seen_from_handlers),   SCENARIO(overflows),
+        SCENARIO(exit_in_handler), SCENARIO(exit_in_small_thread),    SCENARIO(large_handlers),
+        SCENARIO(untouched_stack), SCENARIO(seen_from_handlers),      SCENARIO(overflows),
         SCENARIO(small_fibre),     SCENARIO(overflow_without_a_stack)};
     arguments = argv;
     RUN_SCENARIO(scenarios, argv[1]);

@@ -1,4 +1,5 @@
-/* Reaches MPI through its library's own handle, as Julia does, so that no wrapper sees the calls. */
+/* Reaches MPI through its library's own handle, as Julia does, so that no wrapper sees the calls.
+ */
 #include <dlfcn.h>
 #include <mpi.h>
 
