@@ -8,11 +8,13 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "src/runtime/base/checkers.h"
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/go.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/process.h"
+#include "src/runtime/sampler/sampler.h"
 #include "src/runtime/thread.h"
 
 struct thread_start {
@@ -22,7 +24,7 @@ struct thread_start {
         int (*iso)(void *);
     } function;
     void *argument;
-    bool belongs_to_mpi;
+    bool belongs_to_mpi, creator_is_blocked;
 };
 
 /* Not from malloc: a thread's first free makes the C library reserve 64 MB for it. */
@@ -54,15 +56,23 @@ static struct thread_start unpack(struct thread_start *packed)
     return start;
 }
 
+/* Go and the sanitizers start a thread with all signals blocked, and unblock them past the C
+ * library. */
+static kernel_mask mask_to_expect(const struct thread_start *start)
+{
+    if (go_owns((uintptr_t)start->function.posix))
+        return 0;
+    if (checkers.sanitizer)
+        return start->creator_is_blocked ? ALL_SIGNALS : 0;
+    return kernel_change_mask(SIG_BLOCK, 0);
+}
+
 static struct thread_start begin(struct thread_start *packed)
 {
     struct thread_start start = unpack(packed);
     thread_belongs_to_mpi = start.belongs_to_mpi;
-    if (start.belongs_to_mpi)
-        return start;
-    /* Go unblocks signals past the C library, where we would not see it. */
-    thread_attach_masked(
-        go_owns((uintptr_t)start.function.posix) ? 0 : kernel_change_mask(SIG_BLOCK, 0));
+    if (!start.belongs_to_mpi)
+        thread_attach_masked(mask_to_expect(&start));
     return start;
 }
 
@@ -98,6 +108,7 @@ static struct thread_start *prepare(struct thread_start start)
     if (!expect_thread())
         return NULL;
     start.belongs_to_mpi = thread_belongs_to_mpi || thread_current->call_frame;
+    start.creator_is_blocked = sampler_is_blocked(thread_current);
     return pack(start);
 }
 

@@ -12,6 +12,7 @@ struct checkers checkers;
 
 /* Weak references cost no search, and leave no error behind for the program's dlerror. */
 extern void __tsan_init(void) __attribute__((weak));
+extern void __asan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
 
@@ -73,13 +74,23 @@ static void call_c_library_directly(void)
     dlerror();
 }
 
+/* One that GCC has linked in statically shows only by the functions that it replaces. */
+static bool executable_replaces_string_functions(void)
+{
+    return (void *)strpbrk != dlsym(RTLD_NEXT, "strpbrk");
+}
+
 void checkers_start(void)
 {
     checkers.valgrind = valgrind_is_running();
-    checkers.sanitizer = __tsan_init || __msan_init || __sanitizer_set_report_path;
-#ifndef __SANITIZE_THREAD__
-    checkers.watches_libraries = __tsan_init || __msan_init;
-    if (checkers.sanitizer)
-        call_c_library_directly();
+#ifdef __SANITIZE_THREAD__
+    checkers.sanitizer = true;
+    return;
 #endif
+    checkers.watches_libraries =
+        __tsan_init || __msan_init || (!__asan_init && executable_replaces_string_functions());
+    checkers.sanitizer = checkers.is_bypassed =
+        checkers.watches_libraries || __sanitizer_set_report_path;
+    if (checkers.is_bypassed)
+        call_c_library_directly();
 }

@@ -7,6 +7,7 @@
 extern struct checkers {
     bool valgrind;
     bool sanitizer;
+    bool is_bypassed;       /* the sanitizer is, unless the runtime itself is built with it */
     bool watches_libraries; /* ThreadSanitizer and MemorySanitizer judge PAPI's code too */
 } checkers __attribute__((visibility("hidden")));
 

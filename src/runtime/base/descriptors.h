@@ -16,7 +16,7 @@ int descriptors_borrow_standard_error(void);
 
 /* Calls the function on a thread that has such a table and lives only for this, while the caller
  * sleeps; where that cannot be, on the caller. It shares the caller's thread-local variables. Call
- * it with all signals blocked. */
+ * it aside. */
 void descriptors_run_apart(void (*function)(void *), void *argument);
 
 /* Whether the calling thread could open a file now. */

@@ -206,10 +206,10 @@ static void start_thread(void *unused)
     lock_release(&lock);
 }
 
-/* A sanitizer that counts threads would refuse a fork that the program may make. */
+/* In a forked child a sanitizer would still count the keeper, and refuse or hang. */
 void keeper_start(void)
 {
-    if (!keeper_is_running() && !host_is_script_runner() && !checkers.watches_libraries)
+    if (!keeper_is_running() && !host_is_script_runner() && !checkers.is_bypassed)
         aside_run(start_thread, NULL);
 }
 

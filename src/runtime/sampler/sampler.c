@@ -340,6 +340,11 @@ void sampler_set_blocked(struct thread *thread, bool blocked)
         aside_run(switch_blocked, thread);
 }
 
+bool sampler_is_blocked(const struct thread *thread)
+{
+    return !thread->sampler || thread->sampler->blocked;
+}
+
 bool sampler_take_back_signal(struct thread *thread)
 {
     siginfo_t info = {0};

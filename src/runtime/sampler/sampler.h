@@ -27,6 +27,7 @@ void sampler_settle_call(struct thread *thread, uint64_t call_ticks);
 
 /* A blocked signal would stay pending and break a later ppoll or sigwait, so none is sent. */
 void sampler_set_blocked(struct thread *thread, bool blocked);
+bool sampler_is_blocked(const struct thread *thread);
 
 /* For a pending SAMPLE_SIGNAL: removes it and returns true, unless it is the program's. */
 bool sampler_take_back_signal(struct thread *thread);
