@@ -44,6 +44,10 @@ def test_the_programs_stacks_are_its_own(job, stacks, scenario):
     assert_unharmed(job, stacks, *scenario.split())
 
 
+def test_a_signal_for_the_process_stays_on_its_main_thread(job, stacks):
+    assert assert_unharmed(job, stacks, "time_outs").status == 0
+
+
 def test_large_handlers_run_and_are_sampled(job, stacks):
     assert assert_unharmed(job, stacks, "large_handlers").status == 0
     assert job.view("hotspots").one(function="compute")["total_s"] > 0.15

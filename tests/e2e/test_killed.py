@@ -91,5 +91,5 @@ def test_a_script_whose_first_step_had_finished(job, build):
 
 def test_an_aborted_job(job, build):
     job.profile(build("lifecycle.c"), "aborts", ranks=2, status=5)
-    opening = job.report("merge", job.results).out
+    opening = " ".join(job.report("merge", job.results).out.split())
     assert opening.startswith("The job was aborted") and "Rank 0: aborted" in opening

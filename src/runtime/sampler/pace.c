@@ -11,7 +11,10 @@ enum {
     PROMPT_UNBLOCKINGS = 8,
     SIGNALS_BEFORE_DOZING = 3,
     JITTER_FROM_NS = 500000,
-    JITTER_EVERY = 32, /* samples */
+    JITTER_EVERY = 32,         /* samples */
+    TOLERATED_KERNEL_PART = 8, /* of the time, as a divisor */
+    NOTABLE_KERNEL_NS = 10000000,
+    KERNEL_MEMORY_NS = 4 * NOTABLE_KERNEL_NS,
 };
 
 static bool use_timer(struct pace *pace, uint64_t period_ns)
@@ -36,8 +39,27 @@ static bool use_perf(struct pace *pace, uint64_t period_ns)
     return source_use_perf(&pace->source, event, pace->tid);
 }
 
+static bool may_use_timer(void)
+{
+    return plan.has_timer && plan.method != SAMPLING_EVENT;
+}
+
+void pace_see_kernel_time(struct pace *pace, uint64_t ns)
+{
+    if (may_use_timer() && plan_adapts())
+        pace->kernel_ns = SMALLER(pace->kernel_ns + ns, KERNEL_MEMORY_NS);
+}
+
+bool pace_wants_ticks(const struct pace *pace)
+{
+    return pace->kernel_ns > (pace->source.kind == SOURCE_TIMER ? 0 : NOTABLE_KERNEL_NS);
+}
+
 static bool use_best(struct pace *pace)
 {
+    if (pace_wants_ticks(pace) && use_timer(pace, EVERY_TICK_NS))
+        return true;
+    pace->kernel_ns = 0;
     if (plan.method != SAMPLING_TIMER && !pace->timer_samples_left) {
         if (use_perf(pace, plan_period_ns()))
             return true;
@@ -46,11 +68,6 @@ static bool use_best(struct pace *pace)
     bool stays = pace->source.kind == SOURCE_PERF;
     return stays ||
            (plan.method != SAMPLING_EVENT && use_timer(pace, LARGER(plan.fixed_ns, EVERY_TICK_NS)));
-}
-
-static bool may_use_timer(void)
-{
-    return plan.has_timer && plan.method != SAMPLING_EVENT;
 }
 
 bool pace_start(struct pace *pace, pid_t tid, bool is_blocked)
@@ -88,8 +105,9 @@ static bool doze(struct pace *pace)
            (plan_adapts() && use_perf(pace, STEADY_PERIOD_NS));
 }
 
-bool pace_after_signal(struct pace *pace)
+bool pace_after_signal(struct pace *pace, uint64_t elapsed_ns)
 {
+    pace->kernel_ns = difference(pace->kernel_ns, elapsed_ns / TOLERATED_KERNEL_PART);
     if (clock_stands())
         return !is_dozing(pace) && ++pace->signals_in_pause == SIGNALS_BEFORE_DOZING && doze(pace);
     pace->samples++;
@@ -101,6 +119,8 @@ bool pace_is_behind(const struct pace *pace)
 {
     if (is_dozing(pace))
         return true;
+    if (pace_wants_ticks(pace))
+        return pace->source.kind == SOURCE_PERF;
     if (plan.method == SAMPLING_TIMER || pace->timer_samples_left)
         return false;
     return pace->source.kind == SOURCE_TIMER || perf_is_out_of_date(pace);

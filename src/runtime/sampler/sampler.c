@@ -95,20 +95,23 @@ static void charge_unseen(struct thread *thread, uint64_t ns, const struct call_
     call_tree_add(&sampler->tree, node, region, (struct sample_weight){.ns = ns});
 }
 
-/* Kernel time outside the calls that were looked at may lie in shorter ones. */
-static void look_at_shorter_calls(struct thread *thread)
+/* A long silence may also mean that the signals went astray. The kernel's own coarse count says
+ * how much of it was the kernel's; the books report the rest. */
+static uint64_t confirmed_kernel_ns(struct sampler *sampler, uint64_t silent_ns)
 {
-    enum { SHORTEST_SYSTEM_CALL_NS = 400, TRUSTED_PERIOD_NS = 500000 };
-    if (thread->mpi_ticks != thread->sampler->mpi_ticks && misses_kernel_time(thread->sampler) &&
-        period_ns_of(thread->sampler) >= TRUSTED_PERIOD_NS)
-        thread->detail_ticks =
-            SMALLER(thread->detail_ticks, clock_from_ns(SHORTEST_SYSTEM_CALL_NS));
+    enum { SEVERAL_TICKS_NS = 40000000 };
+    if (silent_ns < SEVERAL_TICKS_NS || !misses_kernel_time(sampler))
+        return silent_ns;
+    uint64_t system_ns = os_events_tick_times().system_ns, counted = system_ns - sampler->system_ns;
+    sampler->system_ns = system_ns;
+    return silent_ns > counted + SEVERAL_TICKS_NS ? counted : silent_ns;
 }
 
-static void charge_kernel(struct thread *thread, uint64_t ns)
+static void charge_kernel(struct thread *thread, uint64_t silent_ns)
 {
-    if (ns)
-        look_at_shorter_calls(thread);
+    uint64_t ns = confirmed_kernel_ns(thread->sampler, silent_ns);
+    if (thread->mpi_ticks != thread->sampler->mpi_ticks || thread->call_frame)
+        pace_see_kernel_time(&thread->sampler->pace, ns);
     charge_unseen(thread, ns, NULL, thread->openmp.is_waiting ? OPENMP_WAIT_LABEL : KERNEL_LABEL);
 }
 
@@ -188,6 +191,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
                       (struct sample_weight){1, shares.own_ns, events_seen});
         in_call_ns = thread->call_frame ? in_call_ns : 0; /* the stack may have shown it left */
         charge_unseen(thread, in_call_ns, node, KERNEL_LABEL);
+        pace_see_kernel_time(&sampler->pace, is_perf ? 0 : in_call_ns);
         if (!node) {
             ATOMIC_ADD(dropped, 1);
             ATOMIC_ADD(own_cpu_ns, shares.own_ns);
@@ -210,7 +214,7 @@ static void handle_signal(struct thread *thread, const ucontext_t *context)
     if (is_too_soon)
         return;
     take_sample(thread, context, elapsed);
-    bool did_more = keeper_stand_in() | pace_after_signal(&sampler->pace);
+    bool did_more = keeper_stand_in() | pace_after_signal(&sampler->pace, elapsed);
 
     uint64_t handler_ns = clock_to_ns(clock_wall() - started);
     if (!did_more && (handler_ns <= FIRST_PERIOD_NS / 4 || !misses_kernel_time(sampler))) {
@@ -292,6 +296,13 @@ static void divide_missed(struct thread *thread, uint64_t cpu_ns, uint64_t call_
     pass_missed(thread, missed, cpu_ns);
 }
 
+static void catch_up(void *argument)
+{
+    struct thread *thread = argument;
+    thread->sampler->was_slow = pace_after_resume(&thread->sampler->pace);
+    mark_now(thread);
+}
+
 void sampler_settle_call(struct thread *thread, uint64_t call_ticks)
 {
     const struct sampler *sampler = thread->sampler;
@@ -303,6 +314,8 @@ void sampler_settle_call(struct thread *thread, uint64_t call_ticks)
     else
         thread->sample_due_at = UINT64_MAX;
     thread_leave_profiler(thread);
+    if (pace_wants_ticks(&sampler->pace) && misses_kernel_time(sampler) && !clock_stands())
+        aside_run(catch_up, thread);
     errno = saved_errno;
 }
 
@@ -428,13 +441,6 @@ void sampler_restart(struct thread *thread)
     plan_restart();
     sampler->pace.timer_samples_left = 0;
     thread_leave_profiler(thread);
-}
-
-static void catch_up(void *argument)
-{
-    struct thread *thread = argument;
-    thread->sampler->was_slow = pace_after_resume(&thread->sampler->pace);
-    mark_now(thread);
 }
 
 void sampler_wake(void)

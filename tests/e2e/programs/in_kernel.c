@@ -2,7 +2,6 @@
 #include <mpi.h>
 
 #include "plant.h"
-#include "work.h"
 
 int main(int argc, char **argv)
 {
@@ -13,9 +12,9 @@ int main(int argc, char **argv)
     MPI_File_open(MPI_COMM_SELF, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
     double writing = 0;
     while (writing < 1) {
-        double start = cpu_now();
+        double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
         MPI_File_write_at(file, 0, data, bytes, MPI_BYTE, MPI_STATUS_IGNORE);
-        writing += cpu_now() - start;
+        writing += seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
         MPI_Comm copy;
         MPI_Comm_dup(MPI_COMM_SELF, &copy);
         MPI_Comm_free(&copy);

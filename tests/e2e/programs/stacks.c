@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #include "plant.h"
@@ -183,12 +184,42 @@ static void small_fibre(void)
     swapcontext(&back, &fibre);
 }
 
+static pthread_t main_thread;
+
+static void jump_out_on_main_thread(int number)
+{
+    CHECK(pthread_equal(pthread_self(), main_thread));
+    siglongjmp(way_out, 1);
+}
+
+static void *sleep_for_ever(void *unused)
+{
+    for (;;)
+        pause();
+}
+
+/* The kernel gives a process's signal to the main thread unless that blocks it, as it would while
+ * it is in another handler. */
+static void time_outs(void)
+{
+    pthread_t sleeper;
+    main_thread = pthread_self();
+    CHECK(pthread_create(&sleeper, NULL, sleep_for_ever, NULL) == 0);
+    handle(SIGALRM, jump_out_on_main_thread, 0);
+    for (volatile int round = 0; round < 2000; round++)
+        if (!sigsetjmp(way_out, 1)) {
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, NULL);
+            for (;;)
+                continue;
+        }
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(exit_in_handler), SCENARIO(exit_in_small_thread),    SCENARIO(large_handlers),
-        SCENARIO(untouched_stack), SCENARIO(seen_from_handlers),      SCENARIO(overflows),
-        SCENARIO(small_fibre),     SCENARIO(overflow_without_a_stack)};
+        SCENARIO(exit_in_handler), SCENARIO(exit_in_small_thread),     SCENARIO(large_handlers),
+        SCENARIO(untouched_stack), SCENARIO(seen_from_handlers),       SCENARIO(overflows),
+        SCENARIO(small_fibre),     SCENARIO(overflow_without_a_stack), SCENARIO(time_outs)};
     arguments = argv;
     RUN_SCENARIO(scenarios, argv[1]);
     return 0;
