@@ -139,6 +139,17 @@ static void subtract_section(struct snapshot *snapshot, const struct snapshot *e
     }
 }
 
+/* One that was open at the window's start is cut there, and still counts. One that had ended may
+ * show a trace of time, since the clock is calibrated anew for each snapshot. */
+static void settle_earlier_region(struct region_row *region)
+{
+    enum { DRIFT_NS = 1000, DRIFT_NS_A_SECOND = 10000 };
+    if (region->time_ns > DRIFT_NS + (uint64_t)(DRIFT_NS_A_SECOND * settings.ring_buffer_s))
+        region->calls = region->threads > 0;
+    else
+        region->time_ns = region->self_ns = region->overlapped_mpi_ns = region->overhead_ns = 0;
+}
+
 void ring_subtract(struct snapshot *snapshot)
 {
     const struct baseline *baseline = choose_baseline();
@@ -149,9 +160,9 @@ void ring_subtract(struct snapshot *snapshot)
 
     struct record *record = &snapshot->record;
     record->process.rows->span_start_ns = record->process.rows->window_start_ns = baseline->time_ns;
-    /* What was open at the window's start is cut there, and still counts. */
     FOR_ROWS (region, record->regions)
-        region->calls += !region->calls && region->time_ns > 1000 && region->threads;
+        if (!region->calls)
+            settle_earlier_region(region);
     FOR_ROWS (call, record->calls)
         call->calls += !call->calls && call->time_ns > 1000000;
     KEEP_ROWS(call, record->calls, call->calls);
