@@ -59,7 +59,7 @@ def test_threads_that_we_did_not_see_start(job, family, scenario):
 def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi_family, scenario):
     job.profile(mpi_family, scenario, family, ranks=2, env=LOOPBACK if "mpi" in scenario else None)
     assert len(job.runs()) == 1
-    assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.2)
+    assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.12)
     assert work_elsewhere(job, "--ranks", 0) == 0
     row = job.view("hotspots").one(function="elsewhere")
     assert row["children_s"] == row["total_s"]

@@ -71,4 +71,12 @@ HOT_INLINE kernel_mask kernel_set_mask(kernel_mask mask)
     return kernel_change_mask(SIG_SETMASK, mask);
 }
 
+/* False if none is pending for this thread or its process. */
+static inline bool kernel_take_pending(int number, siginfo_t *info)
+{
+    kernel_mask only = SIGNAL_BIT(number);
+    return kernel_call6(SYS_rt_sigtimedwait, (long)&only, (long)info,
+                        (long)&(struct timespec){0, 0}, sizeof only, 0, 0) >= 0;
+}
+
 #endif

@@ -361,9 +361,7 @@ bool sampler_is_blocked(const struct thread *thread)
 bool sampler_take_back_signal(struct thread *thread)
 {
     siginfo_t info = {0};
-    kernel_mask only = SIGNAL_BIT(SAMPLE_SIGNAL);
-    if (!thread->sampler || kernel_call6(SYS_rt_sigtimedwait, (long)&only, (long)&info,
-                                         (long)&(struct timespec){0, 0}, sizeof only, 0, 0) < 0)
+    if (!thread->sampler || !kernel_take_pending(SAMPLE_SIGNAL, &info))
         return false;
     if (source_of_signal(&info) != SOURCE_NONE)
         return true;

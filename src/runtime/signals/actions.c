@@ -225,6 +225,10 @@ static int remember_and_install(int number, const struct sigaction *action)
     programs[number].sa_restorer = installed.sa_restorer;
     sigdelset(&programs[number].sa_mask, SIGKILL);
     sigdelset(&programs[number].sa_mask, SIGSTOP);
+    /* To ignore a signal discards it, but the kernel still sees our handler. */
+    while (number == intercepted && !has_handler(&programs[number]) &&
+           kernel_take_pending(number, NULL))
+        continue;
     return 0;
 }
 

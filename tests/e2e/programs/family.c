@@ -15,6 +15,7 @@
 #include <mpi.h>
 #endif
 
+#define STEPS_IN_A_ROUND 300000
 #include "plant.h"
 #include "tasks.h"
 #include "work.h"

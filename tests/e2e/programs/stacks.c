@@ -194,8 +194,9 @@ static void jump_out_on_main_thread(int number)
 
 static void *sleep_for_ever(void *unused)
 {
-    for (;;)
-        pause();
+    while (pause() < 0)
+        continue;
+    return NULL;
 }
 
 /* The kernel gives a process's signal to the main thread unless that blocks it, as it would while
