@@ -6,6 +6,7 @@
 #include "src/common/text.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/base/aside.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/output/host.h"
@@ -183,6 +184,15 @@ void threads_expect_several(void)
 bool threads_may_be_several(void)
 {
     return PEEK(may_be_several);
+}
+
+/* A lone thread can borrow one unnoticed. */
+void thread_run_with_descriptor(void (*function)(void *), void *argument)
+{
+    if (threads_may_be_several() || !descriptors_have_room())
+        descriptors_run_apart(function, argument);
+    else
+        function(argument);
 }
 
 /* A wrapper that the fork happened under may yet finish with the old tables. */

@@ -105,6 +105,9 @@ bool thread_is_known(pid_t tid);
 void threads_expect_several(void);
 bool threads_may_be_several(void);
 
+/* Calls a function that opens files, where the program cannot notice. Call it aside. */
+void thread_run_with_descriptor(void (*function)(void *), void *argument);
+
 /* Leaves a forked child with no tables at all. */
 void threads_forget_in_child(void);
 

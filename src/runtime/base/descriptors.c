@@ -39,14 +39,29 @@ int descriptors_borrow_standard_error(void)
     return (int)LARGER(copy, -1);
 }
 
+enum { STANDARD_SIGNALS = 32 };
+
 struct errand {
     void (*function)(void *);
     void *argument;
+    unsigned signals_held;
+    siginfo_t signals[STANDARD_SIGNALS];
 };
+
+static THREAD_LOCAL struct errand *errand_under_way;
+
+bool descriptors_hold_signal(const siginfo_t *info)
+{
+    struct errand *errand = errand_under_way;
+    if (errand)
+        errand->signals[ATOMIC_ADD(errand->signals_held, 1) % STANDARD_SIGNALS] = *info;
+    return errand;
+}
 
 static int run_errand(void *argument)
 {
     const struct errand *errand = argument;
+    kernel_set_mask(ALL_SIGNALS);
     descriptors_leave_program();
     errand->function(errand->argument);
     is_private = false;
@@ -66,11 +81,16 @@ void descriptors_run_apart(void (*function)(void *), void *argument)
     struct own_stack *stack = is_possible ? own_stack_take() : NULL;
     bool has_run = false;
     if (stack) {
-        kernel_mask mask = kernel_set_mask(ALL_SIGNALS); /* for the new thread to inherit */
-        has_run = __clone(run_errand, stack->base + OWN_STACK_BYTES, SLEEPING_CALLERS_TWIN,
-                          &(struct errand){function, argument}) > 0;
-        kernel_set_mask(mask);
+        struct errand errand = {function, argument};
+        kernel_mask mask = kernel_change_mask(SIG_BLOCK, PEEK(aside_mask));
+        errand_under_way = &errand;
+        has_run =
+            __clone(run_errand, stack->base + OWN_STACK_BYTES, SLEEPING_CALLERS_TWIN, &errand) > 0;
+        PUBLISH(errand_under_way, NULL);
+        for (unsigned i = 0; i < PEEK(errand.signals_held); i++)
+            kernel_send_to_self(errand.signals[i].si_signo, &errand.signals[i]);
         own_stack_return(stack);
+        kernel_set_mask(mask);
     }
     if (!has_run)
         function(argument);

@@ -4,6 +4,8 @@
 #ifndef HPCPROF_RUNTIME_DESCRIPTORS_H
 #define HPCPROF_RUNTIME_DESCRIPTORS_H
 
+#include <signal.h>
+
 #include "src/common/base.h"
 
 /* Gives the calling thread an empty table of descriptors of its own. Before Linux 5.9, and under a
@@ -18,6 +20,10 @@ int descriptors_borrow_standard_error(void);
  * sleeps; where that cannot be, on the caller. It shares the caller's thread-local variables. Call
  * it aside. */
 void descriptors_run_apart(void (*function)(void *), void *argument);
+
+/* For a relayed signal, which that thread can catch before it has blocked all: keeps it for the
+ * caller. False if no such thread is under way. */
+bool descriptors_hold_signal(const siginfo_t *info);
 
 /* Whether the calling thread could open a file now. */
 bool descriptors_have_room(void);

@@ -8,7 +8,6 @@
 #include "src/common/text.h"
 #include "src/format/writer.h"
 #include "src/runtime/base/aside.h"
-#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/output/place.h"
@@ -211,10 +210,7 @@ static void flush(void *argument)
 
 static void flush_with_descriptor(void *thread)
 {
-    if (descriptors_have_room())
-        flush(thread);
-    else
-        descriptors_run_apart(flush, thread);
+    thread_run_with_descriptor(flush, thread);
 }
 
 void trace_flush(const struct thread *thread)

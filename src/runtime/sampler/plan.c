@@ -55,27 +55,38 @@ uint64_t plan_to_ns(uint64_t period)
     return plan.method == SAMPLING_CYCLES ? period / CYCLES_PER_NS : period;
 }
 
-/* An interrupt costs a few times what arming its timer does: microseconds on hardware, but more
- * than the first period under a hypervisor. */
-static uint64_t measure_delivery(int descriptor, uint64_t period)
+static uint64_t time_arming(int descriptor, uint64_t period_ns)
 {
-    enum { TRIES = 3, ARMINGS_PER_SAMPLE = 4, MOST_NS = 100000 };
-    uint64_t least = MOST_NS;
-    ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0);
+    enum { TRIES = 3 };
+    uint64_t least = UINT64_MAX;
     for (int i = 0; i < TRIES; i++) {
         uint64_t start = read_clock_ns(CLOCK_MONOTONIC);
-        ioctl(descriptor, PERF_EVENT_IOC_PERIOD, &period);
+        ioctl(descriptor, PERF_EVENT_IOC_PERIOD, &period_ns);
         uint64_t taken = read_clock_ns(CLOCK_MONOTONIC) - start;
-        least = SMALLER(least, ARMINGS_PER_SAMPLE * taken);
+        least = SMALLER(least, taken);
     }
     return least;
+}
+
+/* An interrupt costs a few times what arming its timer does: microseconds on hardware, but more
+ * than the first period under a hypervisor. A timer that is due after the kernel's next tick needs
+ * no arming, so it is timed again once such a tick has passed. */
+static uint64_t measure_delivery(int descriptor)
+{
+    enum { PERIOD_NS = 60000, ARMINGS_PER_SAMPLE = 4, MOST_NS = 100000 };
+    ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0);
+    uint64_t start = read_clock_ns(CLOCK_MONOTONIC), first = time_arming(descriptor, PERIOD_NS);
+    while (read_clock_ns(CLOCK_MONOTONIC) < start + PERIOD_NS)
+        continue;
+    uint64_t second = time_arming(descriptor, PERIOD_NS);
+    return SMALLER(ARMINGS_PER_SAMPLE * LARGER(first, second), MOST_NS);
 }
 
 static bool can_open(struct perf_event wanted, bool is_clock)
 {
     int descriptor = perf_open(wanted, 0);
     if (descriptor >= 0 && is_clock)
-        plan.delivery_ns = measure_delivery(descriptor, wanted.period);
+        plan.delivery_ns = measure_delivery(descriptor);
     return descriptor >= 0 && file_close(descriptor);
 }
 

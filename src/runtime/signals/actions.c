@@ -201,10 +201,15 @@ void actions_start(void (*last_words)(void))
 
 void actions_hand_over(bool is_leaving)
 {
-    if (intercepted && is_leaving && programs[intercepted].sa_handler == SIG_IGN)
+    if (intercepted && is_leaving && programs[intercepted].sa_handler == SIG_IGN) {
+        siginfo_t info;
+        bool was_pending = kernel_take_pending(intercepted, &info); /* or it would be discarded */
         direct_sigaction(intercepted, &programs[intercepted], NULL);
-    else if (intercepted && !is_leaving)
+        if (was_pending)
+            kernel_send_to_self(intercepted, &info);
+    } else if (intercepted && !is_leaving) {
         install(intercepted);
+    }
 }
 
 /* Stores the action as the kernel would give it back. */

@@ -3,6 +3,7 @@
 #include <ucontext.h>
 
 #include "src/runtime/base/checkers.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/sharing.h"
 
@@ -45,7 +46,8 @@ void relay(int number, siginfo_t *info, void *context)
     void (*handler)(int, siginfo_t *, void *) = PEEK(actions[number].sa_sigaction);
     if (has_interrupted_us(context)) {
         ((ucontext_t *)context)->uc_sigmask.__val[0] |= SIGNAL_BIT(number);
-        send_again(number, info);
+        if (!descriptors_hold_signal(info))
+            send_again(number, info);
     } else if ((uintptr_t)handler == (uintptr_t)SIG_DFL) {
         send_again(number, info);
     } else if ((uintptr_t)handler != (uintptr_t)SIG_IGN) {

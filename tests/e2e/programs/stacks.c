@@ -185,11 +185,14 @@ static void small_fibre(void)
 }
 
 static pthread_t main_thread;
+static volatile int strays;
 
 static void jump_out_on_main_thread(int number)
 {
-    CHECK(pthread_equal(pthread_self(), main_thread));
-    siglongjmp(way_out, 1);
+    if (pthread_equal(pthread_self(), main_thread))
+        siglongjmp(way_out, 1);
+    strays++;
+    pthread_kill(main_thread, number);
 }
 
 static void *sleep_for_ever(void *unused)
@@ -200,12 +203,13 @@ static void *sleep_for_ever(void *unused)
 }
 
 /* The kernel gives a process's signal to the main thread unless that blocks it, as it would while
- * it is in another handler. */
+ * it is in another handler, or is off its core with another signal pending. */
 static void time_outs(void)
 {
     pthread_t sleeper;
     main_thread = pthread_self();
     CHECK(pthread_create(&sleeper, NULL, sleep_for_ever, NULL) == 0);
+    usleep(50000); /* until it sleeps */
     handle(SIGALRM, jump_out_on_main_thread, 0);
     for (volatile int round = 0; round < 2000; round++)
         if (!sigsetjmp(way_out, 1)) {
@@ -213,6 +217,7 @@ static void time_outs(void)
             for (;;)
                 continue;
         }
+    CHECK(strays < 5);
 }
 
 int main(int argc, char **argv)
