@@ -19,6 +19,10 @@
 /* Past this many, a new thread continues the tables of one that has exited. */
 enum { THREADS_KEPT_APART = 256, CPUS_BYTES = 120 };
 
+/* Each attached thread takes mappings, which slow every fork and which the kernel limits. */
+enum { ATTACHED_AT_START_MAX = 4096 };
+enum { TIDS_MAX = 1 << 22 }; /* the kernel's highest pid_max */
+
 static struct thread unattached = {.attention = 1, .region = &region_none};
 
 __thread struct thread *thread_current = &unattached;
@@ -28,6 +32,8 @@ THREAD_LOCAL bool thread_belongs_to_mpi;
 
 static THREAD_LOCAL bool attaching;
 static bool may_be_several;
+static unsigned attached;
+static uint8_t known_tids[TIDS_MAX / CHAR_BIT]; /* a bit for each last_tid */
 static struct lock lock;
 static pthread_key_t exit_key;
 
@@ -50,6 +56,7 @@ static void detach(void *tables)
     thread_current = &unattached;
     thread_leave_profiler(thread);
     PUBLISH(thread->tid, 0);
+    ATOMIC_ADD(attached, -1U);
     keeper_stop_if_alone();
 }
 
@@ -95,6 +102,12 @@ static struct thread *create(void)
     return thread;
 }
 
+static void set_known(pid_t tid, bool is_known)
+{
+    unsigned others = known_tids[tid / CHAR_BIT] & ~(1U << tid % CHAR_BIT);
+    POKE(known_tids[tid / CHAR_BIT], (uint8_t)(others | (unsigned)is_known << tid % CHAR_BIT));
+}
+
 static struct thread *claim_tables(void)
 {
     lock_take(&lock);
@@ -102,7 +115,10 @@ static struct thread *claim_tables(void)
     if (!thread)
         thread = create();
     if (thread) {
+        set_known(thread->last_tid, false);
         POKE(thread->last_tid, kernel_thread_id());
+        set_known(thread->last_tid, true);
+        ATOMIC_ADD(attached, 1);
         POKE(thread->tid, thread->last_tid);
     }
     lock_release(&lock);
@@ -121,10 +137,17 @@ struct thread *thread_create_for_others(const char *name)
 
 bool thread_is_known(pid_t tid)
 {
-    FOR_LIST (thread, threads)
-        if (PEEK(thread->last_tid) == tid)
-            return true;
-    return false;
+    return PEEK(known_tids[tid / CHAR_BIT]) >> tid % CHAR_BIT & 1;
+}
+
+bool threads_have_room(void)
+{
+    bool has_room = PEEK(attached) < ATTACHED_AT_START_MAX;
+    if (!has_room)
+        NOTE_ONCE("Threads that started while %d others were alive were sampled without their "
+                  "callers, if at all.",
+                  ATTACHED_AT_START_MAX);
+    return has_room;
 }
 
 struct thread *thread_if_attached(void)
@@ -202,6 +225,7 @@ void threads_forget_in_child(void)
         thread_current->trace = NULL;
     thread_current = &unattached;
     threads = NULL;
+    attached = 0;
     may_be_several = false;
 }
 

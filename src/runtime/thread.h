@@ -101,6 +101,9 @@ struct thread *thread_create_for_others(const char *name);
 /* Whether the thread has tables, or has just given them up. */
 bool thread_is_known(pid_t tid);
 
+/* Whether a new thread should attach before it asks for anything. */
+bool threads_have_room(void);
+
 /* From just before the process's second thread starts. */
 void threads_expect_several(void);
 bool threads_may_be_several(void);

@@ -71,7 +71,7 @@ static struct thread_start begin(struct thread_start *packed)
 {
     struct thread_start start = unpack(packed);
     thread_belongs_to_mpi = start.belongs_to_mpi;
-    if (!start.belongs_to_mpi)
+    if (!start.belongs_to_mpi && threads_have_room())
         thread_attach_masked(mask_to_expect(&start));
     return start;
 }

@@ -71,6 +71,13 @@ def test_every_descriptor_is_the_programs(job, resources, scenario, work_s):
         assert job.view("hotspots").one(function="after")["total_s"] == close_to(work_s, 0.15)
 
 
+def test_the_program_can_have_as_many_threads(job, resources):
+    if job.run(resources, "twenty_thousand_threads", status=None).status != 0:
+        pytest.skip("this host allows fewer threads")
+    job.profile(resources, "twenty_thousand_threads")
+    assert job.view("summary").says("while 4096 others were alive")
+
+
 # The sanitizers do not know the wider address randomisation of recent kernels.
 FIXED_ADDRESSES = ["setarch", platform.machine(), "-R"]
 

@@ -57,8 +57,9 @@ EXPORTED sighandler_t sigset(int number, sighandler_t handler)
     sigset_t only, before;
     sigemptyset(&only);
     sigaddset(&only, number);
-    actions_change(number, handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler},
-                   &old);
+    struct sigaction action = {.sa_handler = handler};
+    if (actions_change(number, handler == SIG_HOLD ? NULL : &action, &old) != 0)
+        return SIG_ERR;
     sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &before);
     return sigismember(&before, number) ? SIG_HOLD : old.sa_handler;
 }

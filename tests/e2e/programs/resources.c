@@ -158,12 +158,41 @@ static void enter_namespace(void)
     after(0.02);
 }
 
+static pthread_barrier_t all_alive;
+
+static void *await_the_others(void *unused)
+{
+    pthread_barrier_wait(&all_alive);
+    return NULL;
+}
+
+/* Two mappings each are most of the 65,530 that the kernel usually allows. */
+static void twenty_thousand_threads(void)
+{
+    enum { THREADS = 20000 };
+    static pthread_t threads[THREADS];
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 17);
+    pthread_barrier_init(&all_alive, NULL, THREADS + 1);
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], &small, await_the_others, NULL) == 0);
+    await_the_others(NULL);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {
-        SCENARIO(cancel_at_start), SCENARIO(cancel_pending),        SCENARIO(cancel_anywhere),
-        SCENARIO(all_descriptors), SCENARIO(all_descriptors_alone), SCENARIO(lowest_descriptor),
-        SCENARIO(close_all),       SCENARIO(enter_namespace)};
+    static const struct scenario scenarios[] = {SCENARIO(cancel_at_start),
+                                                SCENARIO(cancel_pending),
+                                                SCENARIO(cancel_anywhere),
+                                                SCENARIO(all_descriptors),
+                                                SCENARIO(all_descriptors_alone),
+                                                SCENARIO(lowest_descriptor),
+                                                SCENARIO(close_all),
+                                                SCENARIO(enter_namespace),
+                                                SCENARIO(twenty_thousand_threads)};
     RUN_SCENARIO(scenarios, argv[1]);
     return 0;
 }
