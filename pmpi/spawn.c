@@ -24,7 +24,7 @@ struct spawn_memory {
 
 static bool is_passed_on(const char *variable)
 {
-    static const char *const prefixes[] = {"HPCPROF_SETTINGS", ENV_TYPED_OPTIONS "=",
+    static const char *const prefixes[] = {"HPCPROF_SETTINGS", ENV_TYPED_OPTIONS,
                                            "LD_PRELOAD=", "INTEL_LIBITTNOTIFY64=", "ASAN_OPTIONS="};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(variable, prefixes[i]))

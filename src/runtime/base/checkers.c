@@ -61,8 +61,10 @@ static void call_c_library_directly(void)
     if (!library)
         library = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
     struct imports imports = find_imports();
+    if (!library || !imports.slots || !imports.symbols || !imports.names)
+        return;
     uintptr_t page = getauxval(AT_PAGESZ);
-    for (size_t i = 0; library && imports.slots && imports.symbols && i < imports.slot_count; i++) {
+    for (size_t i = 0; i < imports.slot_count; i++) {
         const ElfW(Sym) *symbol = &imports.symbols[ELF64_R_SYM(imports.slots[i].r_info)];
         const char *name = imports.names + symbol->st_name;
         void **slot = (void **)(imports.bias + imports.slots[i].r_offset);

@@ -51,7 +51,7 @@ static inline void kernel_send_to_self(int number, siginfo_t *info)
 typedef uint64_t kernel_mask;
 
 #define ALL_SIGNALS UINT64_MAX
-#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+#define SIGNAL_BIT(number) (UINT64_C(1) << (((number)-1) & 63))
 
 static inline kernel_mask kernel_mask_of(const sigset_t *set)
 {
