@@ -191,6 +191,8 @@ runtime_sources = \
     src/runtime/sampler/call_tree.h \
     src/runtime/sampler/cfi.c \
     src/runtime/sampler/cfi.h \
+    src/runtime/sampler/charges.c \
+    src/runtime/sampler/charges.h \
     src/runtime/sampler/dry_run.c \
     src/runtime/sampler/dry_run.h \
     src/runtime/sampler/instructions.h \

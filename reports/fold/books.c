@@ -86,7 +86,8 @@ static void note_shortfall(struct notes *notes, const struct rank_set *ranks, st
         sum.in_unrecorded_ns > sum.in_recorded_ns
             ? "in child processes that left no record: each under 5 ms, killed, static, "
               "without hpcprof's environment, past --data-limit, or in a run of their own"
-            : "on threads that came and went unseen, or that kept the sampler's signal away");
+            : "on threads that came and went unseen or kept the sampler's signal away, or at the "
+              "edges of very many pauses");
 }
 
 /* The launched process's last image has a record if it could be profiled. */

@@ -49,7 +49,8 @@ def test_threads_that_we_did_not_see_start(job, family, scenario):
         pytest.skip("perf events are denied here")
     job.profile(family, scenario)
     hotspots = job.view("hotspots", "--per-thread")
-    others = {row["function"]: row["self_s"] for row in hotspots.where(thread_name="(other threads)")}
+    others = {row["function"]: row["self_s"]
+              for row in hotspots.where(thread_name="(other threads)")}
     assert others["elsewhere"] > 0.7 * WORK_S
     assert sum(others.values()) == close_to(WORK_S, 0.15)
 

@@ -111,8 +111,9 @@ def test_a_go_program_finishes(job, tmp_path_factory, arguments):
     if not shutil.which("go") or platform.machine() != "x86_64":
         pytest.skip("needs Go, on x86-64")
     folder = tmp_path_factory.getbasetemp() / "go"
-    subprocess.run(["go", "build", "-o", folder / "crunch", PROGRAMS / "crunch.go"], check=True,
-                   env={**os.environ, "GOCACHE": str(folder / "cache"), "GOFLAGS": "-buildvcs=false"})
+    subprocess.run(["go", "build", "-buildvcs=false", "-o", folder / "crunch",
+                    PROGRAMS / "crunch.go"],
+                   check=True, env={**os.environ, "GOCACHE": str(folder / "cache")})
     assert assert_unharmed(job, folder / "crunch", *arguments).status == len(arguments)
     assert job.summary()["complete"]
     assert job.view("hotspots").one(function="main.crunch")["self_s"] == close_to(0.55, 0.25)

@@ -1,7 +1,7 @@
 #include "src/runtime/calls/call.h"
 
 #include "src/runtime/activity.h"
-#include "src/runtime/sampler/sampler.h"
+#include "src/runtime/sampler/charges.h"
 
 void (*call_describe_message)(const struct thread *, const struct site *, struct position_row *);
 
@@ -66,7 +66,7 @@ void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start,
 {
     enum { SHORT_CALLS_TO_FORGET = 4 };
     if (UNLIKELY(start + ticks >= thread->sample_due_at))
-        sampler_settle_call(thread, ticks);
+        charges_settle_call(thread, ticks);
     if (thread->trace && counted)
         add_to_trace(thread, site, start, ticks);
     if (UNLIKELY(ticks >= counters_long_ticks / 2))

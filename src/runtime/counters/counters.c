@@ -6,7 +6,7 @@
 #include "src/runtime/output/output.h"
 #include "src/runtime/process.h"
 #include "src/runtime/regions/regions.h"
-#include "src/runtime/sampler/sampler.h"
+#include "src/runtime/sampler/charges.h"
 
 enum {
     INSTANCES_ALWAYS_READ = 100,
@@ -153,7 +153,7 @@ void counters_read(struct thread *thread)
     memcpy(raw, counters->raw, event_count * sizeof raw[0]);
     thread_enter_profiler(thread);
     events_read(&counters->sources, raw);
-    sampler_settle(thread, raw[EVENT_CPU_TIME]);
+    charges_settle(thread, raw[EVENT_CPU_TIME]);
     /* Without a keeper, time slices end at the boundaries that are read anyway. */
     if (!keeper_is_running())
         output_keep_history();

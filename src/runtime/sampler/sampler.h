@@ -1,5 +1,4 @@
-/* Samples every thread's call stack as it uses the CPU. A sample weighs its own period; CPU time
- * for which none came was spent in the kernel. */
+/* Samples every thread's call stack as it uses the CPU. */
 #ifndef HPCPROF_RUNTIME_SAMPLER_H
 #define HPCPROF_RUNTIME_SAMPLER_H
 
@@ -17,13 +16,6 @@ bool sampler_is_on(void);
  * blocks the sampler's. */
 void sampler_attach(struct thread *thread, bool is_blocked);
 void sampler_detach(struct thread *thread);
-
-/* Charges the CPU time that has brought no sample, before the open region changes. Call it with
- * thread->in_profiler set. */
-void sampler_settle(struct thread *thread, uint64_t cpu_ns);
-
-/* Likewise at the end of an MPI call that has lasted past thread->sample_due_at. */
-void sampler_settle_call(struct thread *thread, uint64_t call_ticks);
 
 /* A blocked signal would stay pending and break a later ppoll or sigwait, so none is sent. */
 void sampler_set_blocked(struct thread *thread, bool blocked);
