@@ -6,9 +6,17 @@
 /* Less than the floor may be no more than the edges of a few sampling periods. */
 enum { UNEXPLAINED_PERCENT = 5, UNEXPLAINED_FLOOR_NS = 30000000 };
 
+/* Any process needs some time to be loaded, and hpcprof to start and to write its record. */
+enum {
+    END_OF_A_CHILD_NS = 1000000,
+    START_OF_A_PROCESS_NS = 30000000,
+    OUTSIDE_FLOOR_NS = 100000000
+};
+
 struct account {
     uint64_t charged_ns;
     uint64_t in_recorded_ns, in_unrecorded_ns; /* unexplained, by the kind of process */
+    uint64_t outside_ns;                       /* of the measured spans; not among charged_ns */
 };
 
 /* The kernel's totals for a process run on across an exec, so its latest record has them all. */
@@ -19,6 +27,7 @@ struct process {
     } key;
     const struct entry *latest;
     uint64_t recorded_children_ns;
+    uint64_t accounted_ns; /* collected, or spent on starting and ending MPI */
 };
 
 static void list_processes(struct map *processes, const struct entry *first,
@@ -29,48 +38,67 @@ static void list_processes(struct map *processes, const struct entry *first,
             map_obtain(processes, &(struct process_key){entry->host, entry->pid});
         if (!process->latest || entry->written_ns > process->latest->written_ns)
             process->latest = entry;
+        process->accounted_ns += entry->collected_cpu_ns + entry->mpi_edges_cpu_ns;
     }
 }
 
-/* What a process has waited for, less what its children's own records say that they used. */
-static uint64_t unrecorded_children_ns(const struct entry *first, const struct entry *end)
+/* What the processes have waited for, less what their children's own records say that they used. A
+ * child in a namespace of its own does not know its parent. */
+static uint64_t unrecorded_children_ns(struct map *processes)
 {
-    if (end - first == 1)
-        return first->children_cpu_ns;
-    struct map processes = MAP_OF(struct process);
-    list_processes(&processes, first, end);
-    FOR_ROWS (item, processes.items) {
+    uint64_t ns = 0, strays_ns = 0;
+    FOR_ROWS (item, processes->items) {
         const struct entry *child = ((const struct process *)*item)->latest;
         struct process *parent =
-            map_find(&processes, &(struct process_key){child->host, child->parent_pid});
-        if (parent)
-            parent->recorded_children_ns += child->cpu_ns + child->children_cpu_ns;
+            map_find(processes, &(struct process_key){child->host, child->parent_pid});
+        uint64_t used_ns = child->cpu_ns + child->children_cpu_ns;
+        bool may_be_reaped = parent && child->written_ns <= parent->latest->written_ns &&
+                             used_ns <= parent->latest->children_cpu_ns + END_OF_A_CHILD_NS;
+        if (may_be_reaped)
+            parent->recorded_children_ns += used_ns + END_OF_A_CHILD_NS;
+        strays_ns += child->parent_pid ? 0 : used_ns;
     }
-    uint64_t ns = 0;
-    FOR_ROWS (item, processes.items) {
+    FOR_ROWS (item, processes->items) {
         const struct process *process = *item;
         ns += difference(process->latest->children_cpu_ns, process->recorded_children_ns);
     }
-    map_clear(&processes);
-    return ns;
+    return difference(ns, strays_ns);
 }
 
+/* Where the user has chosen what to collect, the rest is no news. */
+static uint64_t outside_ns(const struct process *process)
+{
+    const struct entry *latest = process->latest;
+    bool is_whole = latest->collected_cpu_ns && !(latest->flags & PROCESS_LEFT_OUT_TIME) &&
+                    !latest->window_start_ns &&
+                    (latest->ended == ENDED_EXIT || !(latest->flags & PROCESS_USED_MPI));
+    return is_whole ? difference(latest->cpu_ns, process->accounted_ns + START_OF_A_PROCESS_NS) : 0;
+}
+
+/* A short child's samples are coarse, and err either way. */
 static struct account account_of_rank(const struct entry *first, const struct entry *end)
 {
-    struct account account = {.in_unrecorded_ns = unrecorded_children_ns(first, end)};
+    struct map processes = MAP_OF(struct process);
+    list_processes(&processes, first, end);
+    struct account account = {.in_unrecorded_ns = unrecorded_children_ns(&processes)};
+    FOR_ROWS (item, processes.items)
+        account.outside_ns += outside_ns(*item);
+    map_clear(&processes);
+
+    uint64_t surplus_ns = 0;
     account.charged_ns = account.in_unrecorded_ns;
     for (const struct entry *entry = first; entry < end; entry++) {
         account.charged_ns += entry->collected_cpu_ns;
         account.in_recorded_ns += entry->unexplained_cpu_ns;
+        surplus_ns += entry->surplus_cpu_ns;
     }
+    account.in_recorded_ns = difference(account.in_recorded_ns, surplus_ns);
     return account;
 }
 
-static bool is_short(struct account account)
+static bool is_notable(uint64_t ns, uint64_t floor_ns, struct account account)
 {
-    uint64_t unexplained_ns = account.in_recorded_ns + account.in_unrecorded_ns;
-    return unexplained_ns > UNEXPLAINED_FLOOR_NS &&
-           unexplained_ns > account.charged_ns / 100 * UNEXPLAINED_PERCENT;
+    return ns > floor_ns && ns > account.charged_ns / 100 * UNEXPLAINED_PERCENT;
 }
 
 static void note_shortfall(struct notes *notes, const struct rank_set *ranks, struct account sum)
@@ -84,7 +112,8 @@ static void note_shortfall(struct notes *notes, const struct rank_set *ranks, st
         format_duration((double)sum.charged_ns / 1e9),
         100 * unexplained_ns / (double)sum.charged_ns,
         sum.in_unrecorded_ns > sum.in_recorded_ns
-            ? "in child processes that left no record: each under 5 ms, killed, static, "
+            ? "in child processes that left no record: each under 5 ms, killed, static, made by a "
+              "bare clone, "
               "without hpcprof's environment, past --data-limit, or in a run of their own"
             : "on threads that came and went unseen or kept the sampler's signal away, or at the "
               "edges of very many pauses");
@@ -103,7 +132,7 @@ static bool went_on_unprofiled(const struct entry *first, const struct entry *en
 void books_add_notes(const struct selection *selection, struct notes *notes)
 {
     const entries *all = &selection->run->entries;
-    struct rank_set short_ranks = {0}, unprofiled = {0};
+    struct rank_set short_ranks = {0}, unprofiled = {0}, busy_outside = {0};
     struct account sum = {0};
     uint64_t flags = 0;
     for (size_t first = 0, end; first < all->count; first = end) {
@@ -119,7 +148,12 @@ void books_add_notes(const struct selection *selection, struct notes *notes)
         if (went_on_unprofiled(all->rows + first, all->rows + end))
             rank_set_add(&unprofiled, rank, rank);
         struct account account = account_of_rank(all->rows + first, all->rows + end);
-        if (!is_short(account))
+        if (is_notable(account.outside_ns, OUTSIDE_FLOOR_NS, account)) {
+            rank_set_add(&busy_outside, rank, rank);
+            sum.outside_ns += account.outside_ns;
+        }
+        if (!is_notable(account.in_recorded_ns + account.in_unrecorded_ns, UNEXPLAINED_FLOOR_NS,
+                        account))
             continue;
         rank_set_add(&short_ranks, rank, rank);
         sum.charged_ns += account.charged_ns;
@@ -133,6 +167,12 @@ void books_add_notes(const struct selection *selection, struct notes *notes)
                   "handle. MPI time and the efficiencies were not measured.");
     if (short_ranks.ranges.count)
         note_shortfall(notes, &short_ranks, sum);
+    if (busy_outside.ranges.count)
+        notes_add(
+            notes,
+            "%s: about %s of CPU time is in no hotspot, as it lies outside the measured span: "
+            "before MPI_Init, after MPI_Finalize, in loading libraries, or just before an exec.",
+            rank_set_subject(&busy_outside), format_duration((double)sum.outside_ns / 1e9));
     if (unprofiled.ranges.count)
         notes_add(
             notes,
@@ -144,4 +184,5 @@ void books_add_notes(const struct selection *selection, struct notes *notes)
                          "record.");
     free(short_ranks.ranges.rows);
     free(unprofiled.ranges.rows);
+    free(busy_outside.ranges.rows);
 }

@@ -150,11 +150,45 @@ static void find_missing(const struct run *run, struct rank_set *missing)
         rank_set_add(missing, next, run->ranks_expected - 1);
 }
 
+/* As a script does with a monitor that it has started. */
+static bool was_dismissed(const struct selection *selection, const struct entry *chosen)
+{
+    for (struct entry *other = NULL; chosen->flags & PROCESS_ENDED_BY_PARENT &&
+                                     !(chosen->flags & PROCESS_USED_MPI) &&
+                                     (other = selection_next_child(selection, chosen, other));)
+        if (other->pid == chosen->parent_pid && other->flags & PROCESS_LAUNCHED &&
+            other->ended == ENDED_EXIT && strcmp(other->program, "timeout") != 0)
+            return true;
+    return false;
+}
+
+static bool was_killed(const struct run *run, const struct entry *entry)
+{
+    return entry->ended == ENDED_SIGNAL || entry_has_vanished(run, entry);
+}
+
+/* For a rank whose span is whole. */
+static bool was_killed_afterwards(const struct selection *selection, const struct entry *chosen)
+{
+    if (!(chosen->flags & PROCESS_FINALIZED))
+        return false;
+    for (struct entry *other = NULL; (other = selection_next_child(selection, chosen, other));)
+        if (other->flags & PROCESS_LAUNCHED && was_killed(selection->run, other))
+            return true;
+    return was_killed(selection->run, chosen);
+}
+
+static bool has_left_early(const struct entry *entry)
+{
+    return (entry->flags & (PROCESS_USED_MPI | PROCESS_FINALIZED)) == PROCESS_USED_MPI &&
+           entry->ended == ENDED_EXIT && entry->mpi_edges_cpu_ns;
+}
+
 /* Without MPI a rank is its whole script, and a step that has finished proves nothing. */
 static const struct entry *find_unfinished(const struct selection *selection,
                                            const struct entry *chosen)
 {
-    if (!is_whole(chosen))
+    if (!is_whole(chosen) && !was_dismissed(selection, chosen))
         return chosen;
     for (struct entry *child = NULL; !(chosen->flags & PROCESS_USED_MPI) &&
                                      (child = selection_next_child(selection, chosen, child));)
@@ -177,12 +211,17 @@ static void describe_fates(const struct selection *selection, struct coverage *c
     const struct run *run = selection->run;
     struct rank_set by_fate[FATES] = {0};
     FOR_ROWS (entry, run->entries) {
-        bool counts = selection->chosen[entry - run->entries.rows] && !entry->problem;
-        const struct entry *process = counts ? find_unfinished(selection, entry) : NULL;
-        if (!process)
+        if (!selection->chosen[entry - run->entries.rows] || entry->problem)
             continue;
-        rank_set_add(unfinished, entry->rank, entry->rank);
-        rank_set_add(&by_fate[fate_of(run, process)], entry->rank, entry->rank);
+        const struct entry *process = find_unfinished(selection, entry);
+        enum fate fate = process                                   ? fate_of(run, process)
+                         : was_killed_afterwards(selection, entry) ? FATE_KILLED_AFTERWARDS
+                         : has_left_early(entry)                   ? FATE_LEFT_EARLY
+                                                                   : FATES;
+        if (process)
+            rank_set_add(unfinished, entry->rank, entry->rank);
+        if (fate != FATES)
+            rank_set_add(&by_fate[fate], entry->rank, entry->rank);
     }
     for (int fate = 0; fate < FATES; fate++) {
         if (by_fate[fate].ranges.count)
@@ -195,7 +234,7 @@ static void describe_fates(const struct selection *selection, struct coverage *c
 static void note_children(const struct selection *selection, struct notes *notes)
 {
     const struct run *run = selection->run;
-    struct notes names = {0};
+    struct notes names = {0}, killed = {0};
     FOR_ROWS (entry, run->entries)
         for (struct entry *child = NULL; selection->chosen[entry - run->entries.rows] &&
                                          (child = selection_next_child(selection, entry, child));) {
@@ -204,13 +243,20 @@ static void note_children(const struct selection *selection, struct notes *notes
             if (names.list.count < PROGRAMS_NAMED &&
                 !(is_script && entry->flags & PROCESS_USED_MPI))
                 notes_push(&names, child->program);
+            if (killed.list.count < PROGRAMS_NAMED && was_killed(run, child) &&
+                !(child->flags & (PROCESS_LAUNCHED | PROCESS_ENDED_BY_PARENT)))
+                notes_push(&killed, child->program);
         }
     if (names.list.count)
         notes_add(notes,
                   "Other processes ran too (%s). They count in hotspots and callgraph only; "
                   "--program selects one.",
                   notes_join(&names, ", "));
+    if (killed.list.count)
+        notes_add(notes, "Some of them crashed or were ended by a signal (%s).",
+                  notes_join(&killed, ", "));
     free(names.list.rows);
+    free(killed.list.rows);
 }
 
 void selection_assess(const struct selection *selection, struct coverage *coverage,

@@ -40,6 +40,8 @@ static bool describe(const struct record *record, struct entry *entry)
         entry->children_cpu_ns = process->children_cpu_ns;
         entry->collected_cpu_ns = process->collected_cpu_ns;
         entry->unexplained_cpu_ns = process->unexplained_cpu_ns;
+        entry->surplus_cpu_ns = process->surplus_cpu_ns;
+        entry->mpi_edges_cpu_ns = process->mpi_edges_cpu_ns;
         entry->trace = trace_extent_of(process);
         entry->trace_was_stopped = process->detail_stopped_ns != 0;
     } else if (record->chunk.count == 1) {

@@ -38,6 +38,7 @@ struct entry {
                 in_step_ns;
             uint64_t commands_obeyed, command_interval_ns, checkpoint_interval_ns;
             uint64_t parent_pid, children_cpu_ns, collected_cpu_ns, unexplained_cpu_ns;
+            uint64_t surplus_cpu_ns, mpi_edges_cpu_ns;
             struct trace_extent trace;
             bool trace_was_stopped;
         };

@@ -11,13 +11,21 @@ static const char *verdict(const char *const ranks[FATES])
         return "The job was aborted, so the figures cover only what it had done.";
     if (ranks[FATE_KILLED])
         return "The job was killed, so the figures cover only what it had recorded.";
-    return ranks[FATE_RUNNING] ? "The job is still running, as far as its files can tell." : NULL;
+    if (ranks[FATE_RUNNING])
+        return "The job is still running, as far as its files can tell.";
+    return ranks[FATE_KILLED_AFTERWARDS]
+               ? "The job was killed once its measured span had ended, so the figures are whole."
+               : NULL;
 }
 
 static void finish(struct sheet *sheet)
 {
-    static const char *const fates[FATES] = {
-        [FATE_ABORTED] = "aborted", [FATE_KILLED] = "killed", [FATE_RUNNING] = "running"};
+    static const char *const fates[FATES] = {[FATE_ABORTED] = "aborted",
+                                             [FATE_KILLED] = "killed",
+                                             [FATE_RUNNING] = "running",
+                                             [FATE_KILLED_AFTERWARDS] =
+                                                 "killed in or after MPI_Finalize",
+                                             [FATE_LEFT_EARLY] = "exited without MPI_Finalize"};
     const char *const *ranks = sheet->coverage->ranks_with_fate, *text = verdict(ranks);
     struct notes *notes = &sheet->table->notes;
     if (!text)

@@ -293,7 +293,7 @@ void positions_add_notes(struct sheet *sheet)
     FOR_ROWS (item, groups.items) {
         const struct group *group = *item;
         const char *const *text = group->key.place.text;
-        notes_add(&sheet->table->notes, "%s: last seen %s, in region %s, for %s.",
+        notes_add(&sheet->table->notes, "%s: last seen %s, in region %s%s.",
                   rank_set_subject(&group->ranks),
                   text[SITE_FUNCTION]
                       ? intern_format("in %s%s at %s (%s)", text[SITE_FUNCTION],
@@ -301,7 +301,10 @@ void positions_add_notes(struct sheet *sheet)
                                       text[SITE_LOCATION] ? text[SITE_LOCATION] : "an unknown line",
                                       text[SITE_CALLER])
                       : "outside MPI",
-                  text[POSITION_REGION], format_duration((double)group->longest_ns / 1e9));
+                  text[POSITION_REGION],
+                  group->longest_ns
+                      ? intern_format(", for %s", format_duration((double)group->longest_ns / 1e9))
+                      : "");
     }
     add_doubt(sheet);
     free_groups(&groups);

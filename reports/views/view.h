@@ -11,7 +11,15 @@ struct run;
 struct view;
 
 /* Of a rank that has not finished. */
-enum fate { FATE_ABORTED, FATE_KILLED, FATE_RUNNING, FATES };
+/* The last two leave a rank's figures whole. */
+enum fate {
+    FATE_ABORTED,
+    FATE_KILLED,
+    FATE_RUNNING,
+    FATE_KILLED_AFTERWARDS,
+    FATE_LEFT_EARLY,
+    FATES
+};
 
 /* What is known of the selection as a whole once every rank has been added. */
 struct coverage {

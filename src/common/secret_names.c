@@ -73,10 +73,10 @@ static enum secret_name judge_last(struct word before, struct word last)
     if ((is_one_of(last, "pass") && !is_one_of(before, BEFORE_AN_INNOCENT_PASS)) ||
         (is_one_of(last, "key") && !before.length))
         return NAME_SECRET_UNLESS_COUNT;
-    return is_one_of(last, "pwd")                 ? NAME_SECRET_UNLESS_PATH
-           : is_one_of(last, "key|sig|signature") ? NAME_SECRET_IF_LONG
-           : is_one_of(last, "u|user|login")      ? NAME_OF_LOGIN
-                                                  : NAME_INNOCENT;
+    return is_one_of(last, "pwd")                     ? NAME_SECRET_UNLESS_PATH
+           : is_one_of(last, "key|pat|sig|signature") ? NAME_SECRET_IF_LONG
+           : is_one_of(last, "u|user|login")          ? NAME_OF_LOGIN
+                                                      : NAME_INNOCENT;
 }
 
 static enum secret_name judge(const char *name, const char *end, bool by_case)

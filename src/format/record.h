@@ -38,6 +38,7 @@ enum process_flag {
     PROCESS_SPAWNED = 1 << 15,          /* by MPI_Comm_spawn of the rank whose number it bears */
     PROCESS_MPI_BYPASSED = 1 << 16,     /* samples fell in MPI calls that passed no wrapper */
     PROCESS_CHILDREN_REFUSED = 1 << 17, /* some of the rank's did not fit --data-limit */
+    PROCESS_ENDED_BY_PARENT = 1 << 18,  /* the sender of its fatal signal */
 };
 
 enum process_end {
@@ -75,6 +76,9 @@ struct process_row {
     uint64_t parent_pid;
     uint64_t children_cpu_ns; /* of those waited for; like cpu_ns, since the process began */
     uint64_t collected_cpu_ns, unexplained_cpu_ns; /* the latter is in no sample */
+    uint64_t
+        surplus_cpu_ns; /* by which its samples, if they were coarse, exceed collected_cpu_ns */
+    uint64_t mpi_edges_cpu_ns; /* used in MPI_Init and MPI_Finalize */
     const char *sample_event;
     const char *run_name, *job_id, *host, *cpus, *cpu_model;
     const char *program, *command, *options, *mpi_library;

@@ -24,7 +24,7 @@ static const struct field process_fields[] = {
     FIELD(options), FIELD(mpi_library), FIELD(sample_event),
     FIELD(parent_pid), FIELD(children_cpu_ns), FIELD(collected_cpu_ns), FIELD(unexplained_cpu_ns),
     FIELD(trace_first_piece), FIELD(trace_last_piece), FIELD(trace_first_file),
-    FIELD(trace_last_file), FIELD(trace_may_drop),
+    FIELD(trace_last_file), FIELD(trace_may_drop), FIELD(surplus_cpu_ns), FIELD(mpi_edges_cpu_ns),
 };
 #undef ROW
 

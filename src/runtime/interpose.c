@@ -100,6 +100,8 @@ EXPORTED long syscall(long number, ...)
     va_end(rest);
     if (number == SYS_exit_group)
         process_end(ENDED_EXIT);
+    if (number == SYS_exit)
+        thread_exit_abruptly();
     if (number == SYS_sigaltstack)
         return signal_stack_change((const stack_t *)words[0], (stack_t *)words[1]);
     long result = pass_on(number, words);

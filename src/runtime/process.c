@@ -18,6 +18,7 @@
 #include "src/runtime/interpose.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/lineage.h"
+#include "src/runtime/output/books.h"
 #include "src/runtime/output/host.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/output/place.h"
@@ -43,14 +44,16 @@ static bool profiled, is_minor, has_counters, has_joined_mpi;
 static struct thread *main_thread;
 static struct process_row facts;
 static enum process_end expected_end;
-static uint64_t mpi_init_started_ns;
+static uint64_t mpi_init_started_ns, cpu_before_edge_ns;
 
 /* The kernel's totals run on across an exec. */
 static uint64_t earlier_cpu_ns, earlier_children_cpu_ns;
 
 /* The keeper can be given up on, if the file system hangs. */
-static void on_fatal_signal(void)
+static void on_fatal_signal(pid_t sender)
 {
+    if (sender && (uint64_t)sender == facts.parent_pid && process_is_caller())
+        process_set_flag(PROCESS_ENDED_BY_PARENT);
     if (process_is_caller() && !process_has_ended() && !keeper_write_last())
         process_end(ENDED_SIGNAL);
 }
@@ -154,7 +157,7 @@ static void forget_parent(void)
     facts.pid = (uint64_t)getpid();
     facts.started_ns = read_clock_ns(CLOCK_REALTIME);
     facts.flags = (facts.flags & INHERITED) | PROCESS_FORKED;
-    facts.ended = facts.mpi_init_ns = facts.in_step_ns = 0;
+    facts.ended = facts.mpi_init_ns = facts.mpi_edges_cpu_ns = facts.in_step_ns = 0;
     expected_end = ENDED_NOT_YET;
     earlier_cpu_ns = earlier_children_cpu_ns = 0;
     main_thread = NULL;
@@ -278,6 +281,7 @@ void process_join_mpi(void)
     if (__atomic_exchange_n(&has_joined_mpi, true, __ATOMIC_RELAXED))
         return;
     process_start_counters();
+    books_learn_mpi();
     POKE(is_minor, false);
     if (!(process_flags() & PROCESS_SPAWNED)) {
         process_set_flag(PROCESS_USED_MPI);
@@ -298,6 +302,7 @@ void process_identify(struct mpi_identity identity)
 void process_enter_mpi_init(void)
 {
     switch_hold(HOLD_LIFECYCLE, BY_LIFECYCLE);
+    cpu_before_edge_ns = process_cpu_ns();
     process_join_mpi();
     lineage_tell_parent(PARENT_MPI_LIBRARY);
     mpi_init_started_ns = read_clock_ns(CLOCK_MONOTONIC);
@@ -308,6 +313,7 @@ void process_leave_mpi_init(bool succeeded)
     lineage_tell_parent(PARENT_PROGRAM);
     if (succeeded) {
         POKE(facts.mpi_init_ns, read_clock_ns(CLOCK_MONOTONIC) - mpi_init_started_ns);
+        POKE(facts.mpi_edges_cpu_ns, process_cpu_ns() - cpu_before_edge_ns);
         PUBLISH(main_thread, thread_current);
         static char cpus[1024];
         PUBLISH(facts.cpus, host_allowed_cpus(0, cpus, sizeof cpus));
@@ -337,11 +343,13 @@ static void finalize(void *unused)
  * one of them exits with an error. */
 void process_enter_mpi_finalize(void)
 {
+    cpu_before_edge_ns = process_cpu_ns();
     aside_run(finalize, NULL);
 }
 
 void process_leave_mpi_finalize(void)
 {
+    BUMP(facts.mpi_edges_cpu_ns, process_cpu_ns() - cpu_before_edge_ns);
     if (!PEEK(facts.ended))
         switch_lift(HOLD_LIFECYCLE, BY_LIFECYCLE);
 }
@@ -461,7 +469,14 @@ __attribute__((constructor)) static void on_load(void)
     thread_attach();
 }
 
-__attribute__((destructor)) static void on_unload(void)
+static void on_exit_done(int status, void *unused)
 {
     process_end(ENDED_EXIT);
+}
+
+/* The destructors of the program's libraries come after ours, and a new handler after them. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (checkers.sanitizer || on_exit(on_exit_done, NULL) != 0)
+        process_end(ENDED_EXIT);
 }

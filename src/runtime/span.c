@@ -1,6 +1,7 @@
 #include "src/runtime/span.h"
 
 #include "src/runtime/activity.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/counters/process_totals.h"
 #include "src/runtime/output/output.h"
@@ -40,6 +41,7 @@ void span_begin(struct thread *main_thread)
     POKE(first.ticks.outside_regions, edge.ticks.outside_regions);
     counters_reset_root(main_thread);
     process_totals_reset();
+    descriptors_reset_cpu_ns();
     activity_restart();
     if (!is_first)
         sampler_restart(main_thread);

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include "src/common/text.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/base/aside.h"
-#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/output/host.h"
@@ -32,10 +32,26 @@ THREAD_LOCAL bool thread_belongs_to_mpi;
 
 static THREAD_LOCAL bool attaching;
 static bool may_be_several;
-static unsigned attached;
+static bool will_skip_exit; /* the C library has lost count, and the last thread will not call it */
+static unsigned alive;
 static uint8_t known_tids[TIDS_MAX / CHAR_BIT]; /* a bit for each last_tid */
 static struct lock lock;
 static pthread_key_t exit_key;
+
+void threads_count_in(void)
+{
+    ATOMIC_ADD(alive, 1);
+}
+
+/* The keeper must not keep the process alive. */
+void threads_count_out(void)
+{
+    if (ATOMIC_ADD(alive, -1U) > 1)
+        return;
+    keeper_stop();
+    if (PEEK(will_skip_exit))
+        process_end(ENDED_EXIT);
+}
 
 static void detach(void *tables)
 {
@@ -56,14 +72,26 @@ static void detach(void *tables)
     thread_current = &unattached;
     thread_leave_profiler(thread);
     PUBLISH(thread->tid, 0);
-    ATOMIC_ADD(attached, -1U);
-    keeper_stop_if_alone();
+    threads_count_out();
 }
 
+/* Our key is older than the program's, so its destructor waits a round for theirs. */
 static void on_thread_exit(void *tables)
 {
-    if (tables == thread_current)
+    static THREAD_LOCAL bool has_waited;
+    if (tables != thread_current)
+        return;
+    if (has_waited || pthread_setspecific(exit_key, tables) != 0)
         aside_run(detach, tables);
+    has_waited = true;
+}
+
+void thread_exit_abruptly(void)
+{
+    if (!thread_if_attached() || !process_is_caller() || thread_current->tid != kernel_thread_id())
+        return;
+    POKE(will_skip_exit, true);
+    aside_run(detach, thread_current);
 }
 
 void threads_start(void)
@@ -118,7 +146,7 @@ static struct thread *claim_tables(void)
         set_known(thread->last_tid, false);
         POKE(thread->last_tid, kernel_thread_id());
         set_known(thread->last_tid, true);
-        ATOMIC_ADD(attached, 1);
+        threads_count_in();
         POKE(thread->tid, thread->last_tid);
     }
     lock_release(&lock);
@@ -140,13 +168,24 @@ bool thread_is_known(pid_t tid)
     return PEEK(known_tids[tid / CHAR_BIT]) >> tid % CHAR_BIT & 1;
 }
 
+/* A small part of any limit on address space. */
+static unsigned most_attached_at_start(void)
+{
+    enum { BYTES_OF_A_THREAD = 512 * 1024, SHARE_OF_LIMIT = 16 };
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return (unsigned)SMALLER(limit.rlim_cur / SHARE_OF_LIMIT / BYTES_OF_A_THREAD,
+                             ATTACHED_AT_START_MAX);
+}
+
 bool threads_have_room(void)
 {
-    bool has_room = PEEK(attached) < ATTACHED_AT_START_MAX;
+    unsigned most = most_attached_at_start();
+    bool has_room = PEEK(alive) <= most;
     if (!has_room)
-        NOTE_ONCE("Threads that started while %d others were alive were sampled without their "
+        NOTE_ONCE("Threads that started while %u others were alive were sampled without their "
                   "callers, if at all.",
-                  ATTACHED_AT_START_MAX);
+                  most);
     return has_room;
 }
 
@@ -209,24 +248,14 @@ bool threads_may_be_several(void)
     return PEEK(may_be_several);
 }
 
-/* A lone thread can borrow one unnoticed. */
-void thread_run_with_descriptor(void (*function)(void *), void *argument)
-{
-    if (threads_may_be_several() || !descriptors_have_room())
-        descriptors_run_apart(function, argument);
-    else
-        function(argument);
-}
-
-/* A wrapper that the fork happened under may yet finish with the old tables. */
 void threads_forget_in_child(void)
 {
     if (thread_if_attached())
         thread_current->trace = NULL;
     thread_current = &unattached;
     threads = NULL;
-    attached = 0;
-    may_be_several = false;
+    alive = 0;
+    may_be_several = will_skip_exit = false;
 }
 
 /* A snapshot may still be reading the last list, so none is ever overwritten. */

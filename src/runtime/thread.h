@@ -101,15 +101,19 @@ struct thread *thread_create_for_others(const char *name);
 /* Whether the thread has tables, or has just given them up. */
 bool thread_is_known(pid_t tid);
 
+/* A thread counts as alive while it is attached, and while it is on its way to that. */
+void threads_count_in(void);
+void threads_count_out(void);
+
+/* For a thread that leaves by the bare system call. */
+void thread_exit_abruptly(void);
+
 /* Whether a new thread should attach before it asks for anything. */
 bool threads_have_room(void);
 
 /* From just before the process's second thread starts. */
 void threads_expect_several(void);
 bool threads_may_be_several(void);
-
-/* Calls a function that opens files, where the program cannot notice. Call it aside. */
-void thread_run_with_descriptor(void (*function)(void *), void *argument);
 
 /* Leaves a forked child with no tables at all. */
 void threads_forget_in_child(void);

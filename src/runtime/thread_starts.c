@@ -41,8 +41,10 @@ static struct thread_start *pack(struct thread_start start)
     else
         packed = arena_take(&arena, sizeof *packed);
     lock_release(&lock);
-    if (packed)
+    if (packed) {
         *packed = start;
+        threads_count_in();
+    }
     return packed;
 }
 
@@ -73,6 +75,7 @@ static struct thread_start begin(struct thread_start *packed)
     thread_belongs_to_mpi = start.belongs_to_mpi;
     if (!start.belongs_to_mpi && threads_have_room())
         thread_attach_masked(mask_to_expect(&start));
+    threads_count_out();
     return start;
 }
 
@@ -115,10 +118,12 @@ static struct thread_start *prepare(struct thread_start start)
 /* The keeper comes second, since the program may be allowed only one more thread. */
 static int finish(struct thread_start *packed, int status)
 {
-    if (status == 0)
+    if (status == 0) {
         keeper_start();
-    else
+    } else {
         unpack(packed);
+        threads_count_out();
+    }
     return status;
 }
 

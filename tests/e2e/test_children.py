@@ -28,7 +28,8 @@ def work_elsewhere(job, *options):
 
 @pytest.mark.parametrize("scenario", [
     "forked", "forked_then_executed", "through_a_shell", "posix_spawned", "terminated",
-    "before_exec", "daemonised", "quick_end", "raw_end", "iso_thread"])
+    "before_exec", "daemonised", "quick_end", "raw_end", "iso_thread", "key_destructor",
+    "main_thread_vanishes"])
 def test_work_is_found_wherever_it_is_done(job, family, scenario):
     job.profile(family, scenario, family)
     assert work_elsewhere(job) == close_to(WORK_S, 0.12)
@@ -38,9 +39,38 @@ def test_work_is_found_wherever_it_is_done(job, family, scenario):
     assert not summary.says("unexplained")
 
 
-def test_threads_shorter_than_a_sampling_period(job, family):
-    job.profile(family, "short_threads")
+@pytest.mark.parametrize("scenario", ["short_threads", "brief_workers"])
+def test_work_in_pieces_of_a_few_samples_or_none(job, family, scenario):
+    job.profile(family, scenario)
     assert work_elsewhere(job) == close_to(WORK_S, 0.3)
+    assert scenario == "short_threads" or not job.view("summary").says("unexplained")
+
+
+@pytest.fixture
+def edges(build):
+    return build("edges.c")
+
+
+@pytest.mark.parametrize("scenario", ["before_init", "after_finalize"])
+def test_work_outside_the_span_is_said_to_be_left_out(job, edges, scenario):
+    job.profile(edges, scenario, ranks=1)
+    (note,) = [note for note in job.view("summary").notes if "outside the measured span" in note]
+    assert int(note.split("about ")[1].split(" ms")[0]) == close_to(1000 * WORK_S, 0.2)
+
+
+def test_a_librarys_destructor_is_measured(job, build):
+    library = build("edges.c", "-DAS_LIBRARY", "-shared", "-fPIC", name="libedges.so",
+                    compiler=CONFIG["cc"])
+    program = build("family.c", "-Wl,--no-as-needed", library, name="with_library",
+                    compiler=CONFIG["cc"])
+    job.profile(program, "nothing")
+    assert job.view("hotspots").one(function="at_the_edge")["total_s"] == close_to(WORK_S, 0.12)
+
+
+@pytest.mark.parametrize("scenario", ["queries_in_a_reduction", "converts_handles"])
+def test_ordinary_calls_are_not_taken_for_a_way_past_the_wrappers(job, edges, scenario):
+    job.profile(edges, scenario, ranks=2)
+    assert job.summary()["parallel_efficiency"] and not job.view("summary").says("no call was")
 
 
 @pytest.mark.parametrize("scenario", ["timer_thread", "aio_thread", "cloned_thread"])

@@ -17,15 +17,19 @@ def live(build):
     return build("live.c")
 
 
+def opening_of(job):
+    return " ".join(job.report("merge", job.results).out.split("\n\n")[0].split())
+
+
 def assert_reads_as_killed(job):
     """Returns the summary's opening as one line."""
-    text = job.report("merge", job.results).out
+    text = opening_of(job)
     assert text.startswith("The job was killed")
     for path in (job.results, job.only_run() / "merged.hpcprof"):
         summary = job.view("summary", path=path)
         assert not summary.one()["complete"] and summary.notes[0].startswith("The job was killed")
     assert "The job was killed" in (job.only_run() / "report.html").read_text()
-    return " ".join(text.split("\n\n")[0].split())
+    return text
 
 
 def is_gone(pid):
@@ -91,5 +95,31 @@ def test_a_script_whose_first_step_had_finished(job, build):
 
 def test_an_aborted_job(job, build):
     job.profile(build("lifecycle.c"), "aborts", ranks=2, status=5)
-    opening = " ".join(job.report("merge", job.results).out.split())
+    opening = opening_of(job)
     assert opening.startswith("The job was aborted") and "Rank 0: aborted" in opening
+
+
+def test_a_kill_after_the_span_leaves_the_figures_whole(job, build):
+    edges = build("edges.c")
+    for command in ([edges, "dies_after_finalize"], ["sh", "-c", f"{edges} nothing; kill $$"]):
+        job.profile(*command, ranks=1, status=None)
+        assert opening_of(job).startswith("The job was killed once its measured span had ended")
+        assert job.summary()["complete"]
+
+
+def test_a_rank_that_overflows_its_stack(job, build):
+    job.profile(build("edges.c"), "overflows", ranks=1, status=None)
+    assert "Rank 0: last seen outside MPI" in assert_reads_as_killed(job)
+    assert job.view("ranks").one()["ended"] == "signal"
+    assert job.view("mpi").one(function="MPI_Barrier")["calls"] == 1
+
+
+def test_the_rank_that_brought_the_others_down_is_named(job, build):
+    job.profile(build("edges.c"), "leaves_early", ranks=2, status=None)
+    assert "Rank 1: exited without MPI_Finalize" in opening_of(job)
+
+
+def test_a_script_that_dismisses_its_helper_has_finished(job, build):
+    sampling = build("sampling.c", "-fomit-frame-pointer", compiler=CONFIG["cc"])
+    job.profile("sh", "-c", f"{sampling} split 600 & sleep 0.3; kill $!; wait; true")
+    assert job.summary()["complete"] and not job.view("summary").says("killed")

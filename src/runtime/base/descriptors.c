@@ -15,6 +15,7 @@ enum { CALL_PIDFD_OPEN = 434, CALL_CLOSE_RANGE = 436, CALL_PIDFD_GETFD = 438, UN
 
 static THREAD_LOCAL bool is_private;
 static bool cannot_leave;
+static uint64_t errands_cpu_ns;
 
 void descriptors_leave_program(void)
 {
@@ -65,7 +66,18 @@ static int run_errand(void *argument)
     descriptors_leave_program();
     errand->function(errand->argument);
     is_private = false;
+    ATOMIC_ADD(errands_cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     return 0;
+}
+
+uint64_t descriptors_cpu_ns(void)
+{
+    return PEEK(errands_cpu_ns);
+}
+
+void descriptors_reset_cpu_ns(void)
+{
+    POKE(errands_cpu_ns, 0);
 }
 
 /* The C library's other name for clone, which nobody wraps. */

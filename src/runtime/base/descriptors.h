@@ -21,6 +21,10 @@ int descriptors_borrow_standard_error(void);
  * it aside. */
 void descriptors_run_apart(void (*function)(void *), void *argument);
 
+/* What such threads have used since the last reset. */
+uint64_t descriptors_cpu_ns(void);
+void descriptors_reset_cpu_ns(void);
+
 /* For a relayed signal, which that thread can catch before it has blocked all: keeps it for the
  * caller. False if no such thread is under way. */
 bool descriptors_hold_signal(const siginfo_t *info);

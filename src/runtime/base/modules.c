@@ -80,6 +80,16 @@ static bool is_binding(const char *path)
     return false;
 }
 
+bool module_path_is_mpi(const char *path)
+{
+    static const char *const libraries[] = {"libmpi.",     "libmpich.",    "libmpi_gnu",
+                                            "libmpi_cray", "libmpi_intel", "libmpi_ibm."};
+    for (size_t i = 0; path && i < COUNT_OF(libraries); i++)
+        if (starts_with(file_name_of(path), libraries[i]))
+            return true;
+    return false;
+}
+
 /* The ELF header, the segment table and, as linkers lay them out, the build id. */
 static uint64_t identify(uintptr_t start, size_t size)
 {
@@ -127,6 +137,7 @@ static const struct module *remember(const struct dl_phdr_info *info)
             read_notes(info, segment, build_id, &found.is_go);
     found.is_executable = !info->dlpi_name[0];
     found.is_binding = is_binding(info->dlpi_name);
+    found.is_mpi = module_path_is_mpi(info->dlpi_name);
     found.is_openmp = starts_with(file_name_of(info->dlpi_name), "libgomp") ||
                       starts_with(file_name_of(info->dlpi_name), "libomp") ||
                       starts_with(file_name_of(info->dlpi_name), "libiomp");

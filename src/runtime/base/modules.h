@@ -11,7 +11,7 @@
 struct module {
     struct module *next;
     uint32_t number; /* from 1; 0 stands for no module */
-    bool is_executable, is_openmp, is_go;
+    bool is_executable, is_mpi, is_openmp, is_go;
     bool is_binding; /* a language's interface to MPI or to threads */
     bool is_used;    /* something refers to it */
     uintptr_t bias;
@@ -37,6 +37,9 @@ extern uint64_t module_unloads;
 
 /* Remembers all that are loaded now, so that a signal handler finds them quickly. */
 void modules_refresh(void);
+
+/* Whether that is the main library of an MPI. The path may be NULL. */
+bool module_path_is_mpi(const char *path);
 
 /* The module that holds the address, or NULL, without waiting for any lock. The answer is settled
  * unless another thread was in the way. */

@@ -1,6 +1,7 @@
 /* Decides which events to count: those asked for, or else the most useful that fit. */
 #include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "src/common/metrics.h"
 #include "src/runtime/base/checkers.h"
@@ -107,11 +108,15 @@ static void choose_by_default(void)
 
 static const char *start_papi(void)
 {
+    enum { FEWEST_DESCRIPTORS = 16 };
     /* Sharing one copy would give the program PAPI_EISRUN, and us a crash after its shutdown. */
     if (papi_is_loaded())
         return "the program uses PAPI itself";
     if (checkers.watches_libraries)
         return "the program's sanitizer would report on PAPI's code";
+    /* Its libraries exit if they cannot open a file. */
+    if (sysconf(_SC_OPEN_MAX) < FEWEST_DESCRIPTORS)
+        return "too few files may be open";
     const char *problem = papi_load();
     if (!problem && papi.thread_init(pthread_self) != PAPI_SUCCEEDED)
         return "PAPI has no support for threads";

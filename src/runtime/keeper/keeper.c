@@ -243,14 +243,6 @@ bool keeper_stop(void)
     return was_running;
 }
 
-void keeper_stop_if_alone(void)
-{
-    FOR_LIST (thread, threads)
-        if (ACQUIRE(thread->tid))
-            return;
-    keeper_stop();
-}
-
 void keeper_forget_in_child(void)
 {
     running = wrote_last = false;

@@ -32,9 +32,6 @@ bool keeper_stand_in(void);
 /* Has it write a first checkpoint, now that the rank is known. */
 void keeper_greet_rank(void);
 
-/* For a thread that is exiting: if only the keeper is left, it must not keep the process alive. */
-void keeper_stop_if_alone(void);
-
 bool keeper_is_running(void);
 
 /* Both are 0 if it is not. */

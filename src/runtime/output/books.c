@@ -1,41 +1,69 @@
 #include "src/runtime/output/books.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
+#include "src/runtime/base/descriptors.h"
+#include "src/runtime/base/modules.h"
 #include "src/runtime/counters/process_totals.h"
 #include "src/runtime/keeper/keeper.h"
 #include "src/runtime/regions/filter.h"
 #include "src/runtime/sampler/sampler.h"
 #include "src/runtime/sampler/strangers.h"
 
-static bool is_mpi_library(const char *path)
+#define HANDLES(X) \
+    X(Comm) X(Type) X(Op) X(Group) X(Request) X(Status) X(Info) X(Win) X(File) X(Message)
+#define BOTH_WAYS(handle) "PMPI_" #handle "_f2c", "PMPI_" #handle "_c2f",
+
+/* These have no wrapper, since Fortran's bindings make several for each call. */
+static const char *const conversion_names[] = {HANDLES(BOTH_WAYS)};
+static struct {
+    uint64_t offset, size;
+} conversions[COUNT_OF(conversion_names)];
+
+void books_learn_mpi(void)
 {
-    static const char *const libraries[] = {"libmpi.",     "libmpich.",    "libmpi_gnu",
-                                            "libmpi_cray", "libmpi_intel", "libmpi_ibm."};
-    for (size_t i = 0; path && i < COUNT_OF(libraries); i++)
-        if (starts_with(file_name_of(path), libraries[i]))
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        Dl_info place;
+        const ElfW(Sym) *symbol = NULL;
+        void *function = dlsym(RTLD_DEFAULT, conversion_names[i]);
+        if (function && dladdr1(function, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol) {
+            POKE(conversions[i].offset, symbol->st_value);
+            POKE(conversions[i].size, symbol->st_size);
+        }
+    }
+    dlerror();
+}
+
+static bool is_conversion(const struct frame_row *frame)
+{
+    for (size_t i = 0; i < COUNT_OF(conversions); i++)
+        if (frame->offset - PEEK(conversions[i].offset) < PEEK(conversions[i].size))
             return true;
     return false;
 }
 
-/* A counted call is one frame with a label, so the library's own code shows only without one. A
- * callback of the program's may lie below it, inside a counted call. */
+/* A counted call is one frame with a label, so the library's own code shows only without one. */
 static bool is_in_uncounted_call(const struct record *record, const struct sample_row *sample)
 {
     const char *thread = record->threads.rows[record->regions.rows[sample->region].thread].name;
-    bool is_in_library = false;
+    const struct frame_row *entry = NULL; /* to the library */
     for (size_t at = sample->frame;; at = record->frames.rows[at].parent) {
         const struct frame_row *frame = &record->frames.rows[at];
         if (frame->label && starts_with(frame->label, "MPI"))
             return false;
-        is_in_library |= is_mpi_library(record->modules.rows[frame->module].path);
+        if (module_path_is_mpi(record->modules.rows[frame->module].path))
+            entry = frame;
         if (frame->parent == at)
-            return is_in_library && !(thread && strcmp(thread, STRANGERS_NAME) == 0);
+            return entry && !is_conversion(entry) &&
+                   !(thread && strcmp(thread, STRANGERS_NAME) == 0);
     }
 }
 
 static bool refers_to_mpi_library(const struct record *record)
 {
     FOR_ROWS (module, record->modules)
-        if (is_mpi_library(module->path))
+        if (module_path_is_mpi(module->path))
             return true;
     return false;
 }
@@ -68,7 +96,9 @@ void books_close(struct snapshot *snapshot)
     process_totals_read(totals);
     process->collected_cpu_ns = totals[EVENT_CPU_TIME];
     /* The kernel knows nothing of regions, so it cannot leave out what a filter does. */
-    if (process->sampling != SAMPLING_OFF && process->sampling != SAMPLING_EVENT && !filter_is_on())
-        process->unexplained_cpu_ns = difference(
-            process->collected_cpu_ns, sampled_ns + sampler_excused_ns() + keeper_cpu_ns());
+    if (process->sampling == SAMPLING_OFF || process->sampling == SAMPLING_EVENT || filter_is_on())
+        return;
+    uint64_t ours_ns = sampler_excused_ns() + keeper_cpu_ns() + descriptors_cpu_ns();
+    process->unexplained_cpu_ns = difference(process->collected_cpu_ns, sampled_ns + ours_ns);
+    process->surplus_cpu_ns = difference(sampled_ns, process->collected_cpu_ns);
 }

@@ -8,7 +8,9 @@
 #include "src/common/text.h"
 #include "src/format/writer.h"
 #include "src/runtime/base/aside.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
+#include "src/runtime/base/notes.h"
 #include "src/runtime/output/output.h"
 #include "src/runtime/output/place.h"
 #include "src/runtime/output/ring.h"
@@ -164,6 +166,7 @@ static bool append(const struct chunk_row *chunk)
 static void store(struct chunk_row *chunk, size_t count)
 {
     uint64_t allowance = output_trace_allowance();
+    uint64_t size_before = trace_size();
     if (may_drop() && current_file()->size > allowance / RING_STEPS)
         start_next_file();
     chunk->piece = disk.pieces + 1;
@@ -177,6 +180,8 @@ static void store(struct chunk_row *chunk, size_t count)
     while (fitting && trace_size() + encoded.size > allowance)
         encode(chunk, fitting /= 2);
 
+    if (settings.ring_buffer_s > 0 && (trace_size() < size_before || fitting < count))
+        NOTE_ONCE("To fit --data-limit, the trace may cover less than the ring buffer's window.");
     if (fitting && !current_file()->size &&
         !place_of_trace(chunk->file, disk.paths[disk.step % RING_KEPT]))
         return;
@@ -208,15 +213,16 @@ static void flush(void *argument)
     lock_release(&lock);
 }
 
-static void flush_with_descriptor(void *thread)
+/* On a thread of its own, so that the writing is in none of the program's samples. */
+static void flush_apart(void *thread)
 {
-    thread_run_with_descriptor(flush, thread);
+    descriptors_run_apart(flush, thread);
 }
 
 void trace_flush(const struct thread *thread)
 {
     if (ACQUIRE(thread->trace))
-        aside_run(flush_with_descriptor, (void *)thread);
+        aside_run(flush_apart, (void *)thread);
 }
 
 void trace_flush_all(void)

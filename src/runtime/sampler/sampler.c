@@ -86,6 +86,7 @@ struct call_tree *sampler_tree_to_fill(struct thread *thread)
 
 void sampler_attach(struct thread *thread, bool is_blocked)
 {
+    enum { THREAD_START_MAX_NS = 2000000 };
     thread->sample_due_at = UINT64_MAX;
     if (plan.method == SAMPLING_OFF || !sampler_tree_to_fill(thread))
         return;
@@ -94,6 +95,9 @@ void sampler_attach(struct thread *thread, bool is_blocked)
     POKE(sampler->cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     POKE(sampler->blocked, !pace_start(&sampler->pace, thread->tid, is_blocked));
     charges_mark_now(thread);
+    /* What a new thread has used so far went on its start, most of it ours. */
+    if (thread->number > 0 && sampler->cpu_ns < THREAD_START_MAX_NS)
+        ATOMIC_ADD(charges_excused.cpu_ns, sampler->cpu_ns);
 }
 
 void sampler_detach(struct thread *thread)

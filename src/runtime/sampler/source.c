@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "src/common/files.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/thread.h"
 
@@ -47,10 +48,14 @@ static void open_and_map(void *argument)
     file_close(descriptor);
 }
 
+/* A lone thread, with signals blocked, can borrow a descriptor unnoticed. */
 void *source_map_event(struct perf_event event, pid_t tid, size_t sample_pages)
 {
     struct request request = {event, tid, sample_pages, NULL};
-    thread_run_with_descriptor(open_and_map, &request);
+    if (threads_may_be_several() || !descriptors_have_room())
+        descriptors_run_apart(open_and_map, &request);
+    else
+        open_and_map(&request);
     return request.mapping;
 }
 

@@ -56,9 +56,14 @@ const struct call_node *stacks_find_node(struct call_tree *tree, const struct un
     const struct call_node *node = NULL;
     if (!stack->reached_top)
         node = call_tree_child(tree, NULL, (struct code_address){0}, INCOMPLETE_LABEL, false);
-    for (size_t i = outer_end(stack, innermost); i-- > innermost;)
-        if (frames[i].module != profiler)
+    bool is_under_wrapper = false; /* a callback has interrupted that call */
+    for (size_t i = outer_end(stack, innermost); i-- > innermost;) {
+        const struct module *module = frames[i].module;
+        if (module == profiler)
+            is_under_wrapper |= i > 0 && frames[i - 1].module && frames[i - 1].module->is_mpi;
+        else if (!(is_under_wrapper && i > 0 && module && module->is_mpi))
             node = add_frame(tree, node, &frames[i], !site && i == 0);
+    }
     if (!site)
         return node;
     if (site->address.kind == ADDRESS_TAIL_CALL ||

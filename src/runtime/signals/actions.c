@@ -17,7 +17,7 @@ enum { FLAG_OF_RESTORER = 0x04000000 };
 
 static int intercepted;
 static bool (*interceptor)(siginfo_t *, ucontext_t *);
-static void (*on_fatal)(void);
+static void (*on_fatal)(pid_t);
 static kernel_mask watched, handled_by_go;
 
 /* What the program has set, for each signal whose handler in the kernel is ours. */
@@ -55,7 +55,7 @@ static bool is_watched(int number)
 /* A fault happens again when its instruction is retried, with the same state for the core dump. */
 static void die_by_default(int number, const siginfo_t *info)
 {
-    on_fatal();
+    on_fatal(info && info->si_code == SI_USER ? info->si_pid : 0);
     direct_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
     if (!is_fault || !info || info->si_code <= 0)
@@ -100,7 +100,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
                     (action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
     delivery.stays = handled_by_go & SIGNAL_BIT(number);
     if (!signal_stack_deliver(&delivery)) {
-        /* As the kernel does when a signal's frame does not fit the alternate stack. */
+        /* As the kernel does when a signal's frame does not fit the stack. */
         die_by_default(SIGSEGV, NULL);
         kernel_set_mask(~SIGNAL_BIT(SIGSEGV));
     }
@@ -123,7 +123,8 @@ static int install_dispatch(int number)
     bool is_programs = has_handler(&action);
     action.sa_sigaction = dispatch;
     action.sa_flags = is_programs ? action.sa_flags & ~(int)SA_RESETHAND : SA_RESTART;
-    action.sa_flags |= SA_SIGINFO | (!is_programs || number == intercepted ? SA_ONSTACK : 0);
+    action.sa_flags |=
+        SA_SIGINFO | (!is_programs || number == intercepted || number == SIGSEGV ? SA_ONSTACK : 0);
     /* No handler of the program's may jump out of ours, and no cancellation unwind it. */
     action.sa_mask.__val[0] = number == intercepted ? PEEK(aside_mask) : ALL_SIGNALS;
     return is_programs && number != intercepted ? next_sigaction(number, &action, NULL)
@@ -187,7 +188,7 @@ void actions_intercept(int number, bool (*ours)(siginfo_t *, ucontext_t *))
     watch(number);
 }
 
-void actions_start(void (*last_words)(void))
+void actions_start(void (*last_words)(pid_t sender))
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
                                 SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};

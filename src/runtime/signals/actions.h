@@ -7,8 +7,9 @@
 
 #include "src/common/base.h"
 
-/* From now on `last_words` runs when a signal is about to end the process by its default action. */
-void actions_start(void (*last_words)(void));
+/* From now on `last_words` runs when a signal is about to end the process by its default action.
+ * `sender` is 0 unless a process sent it with kill. */
+void actions_start(void (*last_words)(pid_t sender));
 
 /* `ours` sees each such signal first, with all signals blocked, and returns whether it was meant
  * for us. For one signal. */

@@ -4,6 +4,7 @@
 
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/checkers.h"
+#include "src/runtime/base/mappings.h"
 #include "src/runtime/process.h"
 #include "src/runtime/signals/masks.h"
 
@@ -178,6 +179,15 @@ static bool can_move(const struct delivery *delivery)
            !own_stack_holds(ours, INTERRUPTED_STACK(delivery->context));
 }
 
+/* The fault may be an overflow of that very stack. */
+static bool has_room_at(uintptr_t address)
+{
+    int saved_errno = errno;
+    bool has_room = mapping_is_readable(address);
+    errno = saved_errno;
+    return has_room;
+}
+
 bool signal_stack_deliver(const struct delivery *delivery)
 {
     if (!can_move(delivery)) {
@@ -192,6 +202,8 @@ bool signal_stack_deliver(const struct delivery *delivery)
     uintptr_t frame = FRAME_START(delivery), end = (uintptr_t)ours->base + OWN_STACK_BYTES;
     uintptr_t shift = (top & -(uintptr_t)FRAME_ALIGNMENT) - end;
     if (is_on_programs(top) && !is_on_programs(frame + shift))
+        return false;
+    if (delivery->number == SIGSEGV && !has_room_at(frame + shift))
         return false;
 
     memcpy((void *)(frame + shift), (const void *)frame, end - frame);

@@ -171,6 +171,46 @@ static void iso_thread(void)
     thrd_join(thread, NULL);
 }
 
+static void work_at_the_end(void *unused)
+{
+    CHECK(elsewhere(WORK_S) > 0); /* no tail call, so that it has a caller */
+}
+
+static void *set_key(void *key)
+{
+    pthread_setspecific(*(pthread_key_t *)key, key);
+    return NULL;
+}
+
+static void key_destructor(void)
+{
+    pthread_t thread;
+    pthread_key_t key;
+    CHECK(pthread_key_create(&key, work_at_the_end) == 0);
+    CHECK(pthread_create(&thread, NULL, set_key, &key) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void main_thread_vanishes(void)
+{
+    thrd_t thread;
+    CHECK(thrd_create(&thread, work_in_thread, NULL) == thrd_success);
+    syscall(SYS_exit, 0);
+}
+
+static void brief_workers(void)
+{
+    enum { WORKERS = 50 };
+    for (int i = 0; i < WORKERS; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            elsewhere(WORK_S / WORKERS);
+            _exit(0);
+        }
+        await_child(child);
+    }
+}
+
 static void *work_for_a_moment(void *unused)
 {
     elsewhere(0.002);
@@ -284,6 +324,9 @@ static void run(const char *name)
         SCENARIO(raw_end),
         SCENARIO(trivial_children),
         SCENARIO(iso_thread),
+        SCENARIO(key_destructor),
+        SCENARIO(main_thread_vanishes),
+        SCENARIO(brief_workers),
         SCENARIO(short_threads),
         SCENARIO(timer_thread),
         SCENARIO(aio_thread),
