@@ -6,7 +6,7 @@
 #include "src/runtime/base/notes.h"
 
 struct handle_table datatypes = {.index = &index_empty}, communicators = {.index = &index_empty},
-                    windows = {.index = &index_empty};
+                    windows = {.index = &index_empty}, files = {.index = &index_empty};
 
 struct members *world_members;
 
@@ -142,10 +142,19 @@ void communicator_end_free(struct ending ending, bool is_freed)
         free(ending.members);
 }
 
-void window_forget(const MPI_Win *win)
+struct members members_forget(struct handle_table *table, uint64_t key)
 {
-    if (win)
-        free((void *)forget(&windows, HANDLE_KEY(*win)));
+    struct members *members = (struct members *)forget(table, key);
+    struct members facts = members ? *members : (struct members){0};
+    facts.world_ranks = NULL;
+    free(members);
+    return facts;
+}
+
+void members_learn_anew(struct handle_table *table, uint64_t key, struct members facts)
+{
+    members_forget(table, key);
+    remember_members(table, key, facts);
 }
 
 enum { OUTSIDE_THE_JOB = -1 };
@@ -190,7 +199,7 @@ int communicator_translate(MPI_Comm comm, int rank)
 
 int window_peer(MPI_Win win, int rank)
 {
-    struct members *members = index_find(ACQUIRE(windows.index), HANDLE_KEY(win));
+    struct members *members = members_if_known(&windows, HANDLE_KEY(win));
     if (members && !is_untranslated(members, rank))
         return known_peer(members, rank);
     MPI_Group group;

@@ -1,5 +1,6 @@
-/* What we know about datatypes, communicators and windows. MPI is asked once for each handle, and
- * only after a call that used it has succeeded, so our questions never reach an error handler. */
+/* What we know about datatypes, communicators, windows and files. MPI is asked once for each
+ * handle, and only after a call that used it has succeeded, so our questions never reach an error
+ * handler. */
 #ifndef HPCPROF_PMPI_HANDLES_H
 #define HPCPROF_PMPI_HANDLES_H
 
@@ -12,9 +13,9 @@ struct handle_table {
     struct arena arena;
 };
 
-extern HIDDEN struct handle_table datatypes, communicators, windows;
+extern HIDDEN struct handle_table datatypes, communicators, windows, files;
 
-/* A communicator, or the group of a window. */
+/* A communicator, or the group of a window or file. */
 struct members {
     int rank, size;
     int peers; /* the size of the remote group in an intercommunicator; otherwise `size` */
@@ -49,7 +50,15 @@ const struct members *communicator_with_neighbours(MPI_Comm comm);
 /* These take the argument of the call that frees the handle, which may be NULL. */
 void datatype_forget(const MPI_Datatype *type);
 void communicator_forget(const MPI_Comm *comm);
-void window_forget(const MPI_Win *win);
+
+/* For `windows` and `files`. members_forget() returns what was known, which may be all zeros. */
+void members_learn_anew(struct handle_table *table, uint64_t key, struct members facts);
+struct members members_forget(struct handle_table *table, uint64_t key);
+
+static inline struct members *members_if_known(struct handle_table *table, uint64_t key)
+{
+    return index_find(ACQUIRE(table->index), key);
+}
 
 /* A communicator stays known during the call that frees it, since its attributes' callbacks may
  * use it. By the end of that call, another thread may have been given the same handle. */

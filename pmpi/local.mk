@@ -9,6 +9,8 @@ pmpi_sources = \
     pmpi/envelope.h \
     pmpi/handles.c \
     pmpi/handles.h \
+    pmpi/joint.c \
+    pmpi/joint.h \
     pmpi/library.c \
     pmpi/library.h \
     pmpi/lifecycle.c \

@@ -62,3 +62,15 @@ void naming_by_members(uint64_t context, MPI_Comm made)
     if (made != library.comm_null)
         name_by_members(communicator_learn_anew(made), made, context);
 }
+
+void naming_window_or_file(const struct members *parent, struct handle_table *table, uint64_t key)
+{
+    uint64_t id = combine(parent->id, parent->number, 0);
+    members_learn_anew(table, key,
+                       (struct members){.rank = parent->rank,
+                                        .size = parent->size,
+                                        .peers = parent->peers,
+                                        .number = naming_first_number(id),
+                                        .useful_ticks = parent->useful_ticks,
+                                        .id = id});
+}

@@ -17,6 +17,15 @@ void naming_child(MPI_Comm parent, MPI_Comm made);
  * at the same time. */
 void naming_by_members(uint64_t context, MPI_Comm made);
 
+/* After the call that made it has been counted as a collective of `parent`. */
+void naming_window_or_file(const struct members *parent, struct handle_table *table, uint64_t key);
+
+/* What the collectives of that id are counted from: never 0, and with room to grow. */
+static inline uint64_t naming_first_number(uint64_t id)
+{
+    return id >> 8 | 1;
+}
+
 /* The id. One whose creation was not seen gets it now. */
 uint64_t naming_id(MPI_Comm comm);
 

@@ -31,7 +31,7 @@ void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks)
 
 void observe_name_communicator(MPI_Comm comm, struct members *members)
 {
-    members->number = naming_id(comm) >> 8 | 1;
+    members->number = naming_first_number(naming_id(comm));
 }
 
 void observe_keep(struct call call, const struct members *members, enum pattern pattern,

@@ -45,7 +45,8 @@ HOT_INLINE void observe_probe(const struct call *call, MPI_Comm comm, const MPI_
 enum pattern {
     ALL_WAIT_FOR_ALL,
     ALL_WAIT_FOR_ROOT,
-    SOME_WAIT, /* a reduction, a gather, a scan, or an exchange among neighbours */
+    ALL_AGREE, /* on a new communicator: all wait, but leave too far apart to align clocks by */
+    SOME_WAIT, /* a reduction, a gather, a scan, neighbours, or a call on a window or file */
 };
 
 enum { NO_ROOT = -1 };
@@ -69,7 +70,8 @@ HOT_INLINE uint64_t observe_arrival(const struct call *call, MPI_Comm comm)
                : 0;
 }
 
-/* Counts the collective on its communicator, and returns the work since the last one there. */
+/* Counts the collective on its communicator, and returns the work since the last one there. `comm`
+ * is used only if `members` has no number yet. */
 HOT_INLINE uint64_t observe_next_collective(const struct call *call, MPI_Comm comm,
                                             struct members *members)
 {
@@ -84,15 +86,20 @@ HOT_INLINE uint64_t observe_next_collective(const struct call *call, MPI_Comm co
     return work;
 }
 
-/* For a blocking collective that has succeeded, and has been counted if it is to be. */
-HOT_INLINE void observe_collective(const struct call *call, MPI_Comm comm, enum pattern pattern,
-                                   uint64_t paused_arrival)
+HOT_INLINE void observe_among(const struct call *call, MPI_Comm comm, struct members *members,
+                              enum pattern pattern, uint64_t paused_arrival)
 {
-    struct members *members = communicator_members(comm);
     uint64_t work = observe_next_collective(call, comm, members);
     if (UNLIKELY(instance_is_wanted(members->number, call->ticks, work)) &&
         communicator_member_count(members) > 1)
         observe_keep(*call, members, pattern, work, paused_arrival);
+}
+
+/* For a blocking collective that has succeeded, and has been counted if it is to be. */
+HOT_INLINE void observe_collective(const struct call *call, MPI_Comm comm, enum pattern pattern,
+                                   uint64_t paused_arrival)
+{
+    observe_among(call, comm, communicator_members(comm), pattern, paused_arrival);
 }
 
 HOT_INLINE void observe_collective_bytes(const struct call *call, MPI_Comm comm, int root,

@@ -4,6 +4,7 @@
 
 #include "pmpi/callbacks.h"
 #include "pmpi/collectives.h"
+#include "pmpi/joint.h"
 #include "pmpi/lifecycle.h"
 #include "pmpi/messages.h"
 #include "pmpi/naming.h"

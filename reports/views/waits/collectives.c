@@ -10,7 +10,49 @@ struct verdict {
     bool is_complete, has_wait, is_own_doing;
     double cost_ns;
     uint64_t late_rank;
+    double longest_wait_ns; /* of any one rank; 0 if only its time bounds that */
 };
+
+/* NULL unless the instance is a call on a window or file. */
+static const struct fold_row *visits_of(const struct sheet *sheet, const struct fold_row *instance)
+{
+    struct key key = {KIND_VISITS, .number = {instance->key.number[0], TIME_OF_DAY}};
+    const struct fold_row *by_day = fold_find(sheet->fold, key);
+    if (!by_day || by_day->statistics[VISIT_HOST].min == by_day->statistics[VISIT_HOST].max)
+        return by_day;
+    key.number[1] = SINCE_IN_STEP;
+    const struct fold_row *in_step = fold_find(sheet->fold, key);
+    return in_step && in_step->ranks == by_day->ranks ? in_step : by_day;
+}
+
+/* On a window or file, a rank may stay long because it has more to move. So only the time before
+ * the last rank came is a wait, and only if nobody had left by then. */
+static void judge_by_arrival(const struct sheet *sheet, const struct fold_row *instance,
+                             const struct fold_row *visits, struct verdict *verdict)
+{
+    enum { DISTINCT_NS = 2 * STAMP_RESOLUTION_NS };
+    const struct statistic *time = &instance->statistics[TIME],
+                           *arrival = &visits->statistics[VISIT_ARRIVAL];
+    uint64_t spread = arrival->max - arrival->min;
+    if (spread <= DISTINCT_NS) {
+        /* Too close for the stamps: work and time must point at the same rank. */
+        verdict->has_wait &= time->max - time->min <= spread + STAMP_RESOLUTION_NS &&
+                             verdict->late_rank == instance->statistics[INSTANCE_LATENESS].max_rank;
+        return;
+    }
+    double ahead_ns = (double)((total)arrival->max * visits->ranks - arrival->sum);
+    verdict->has_wait =
+        visits->statistics[VISIT_DEPARTURE].min + STAMP_RESOLUTION_NS >= arrival->max;
+    verdict->is_own_doing = verdict->is_complete;
+    verdict->late_rank = arrival->max_rank;
+    verdict->longest_wait_ns = (double)spread;
+    verdict->cost_ns =
+        LARGER(verdict->cost_ns, ((double)time->sum - ahead_ns) / (double)instance->ranks);
+    if (!verdict->has_wait && time->max > DISTINCT_NS)
+        notes_add(&sheet->table->notes,
+                  "Where a rank left a call on a window or file before the last one came, the "
+                  "others' time counts as transfer, though some of it may be a wait.");
+}
 
 static struct verdict judge(const struct sheet *sheet, const struct fold_row *instance)
 {
@@ -34,6 +76,9 @@ static struct verdict judge(const struct sheet *sheet, const struct fold_row *in
     verdict.is_own_doing =
         verdict.late_rank == work->max_rank &&
         (extra_work >= lateness / 2 || instance->key.number[1] & INSTANCE_UNSYNCHRONISED);
+    const struct fold_row *visits = visits_of(sheet, instance);
+    if (visits)
+        judge_by_arrival(sheet, instance, visits, &verdict);
     return verdict;
 }
 
@@ -53,6 +98,8 @@ static void weigh(const struct sheet *sheet, const struct causes *causes,
     struct verdict verdict = judge(sheet, instance);
     double calls = (double)presence->ranks,
            wait = verdict.has_wait ? sum_of(presence, TIME) - calls * verdict.cost_ns : 0;
+    if (verdict.longest_wait_ns > 0)
+        wait = SMALLER(LARGER(wait, 0), calls * verdict.longest_wait_ns);
     struct blame blame = {verdict.is_own_doing ? verdict.late_rank
                                                : causes_find(causes, NO_RANK, verdict.late_rank),
                           wait};

@@ -1,5 +1,7 @@
 #include "reports/views/waits/waits.h"
 
+#include <string.h>
+
 #define LONGEST_NS (UINT64_C(1) << 56)
 
 struct edge {
@@ -145,6 +147,27 @@ static bool is_examined(const struct profile *profile, const struct instance_row
            hash_bytes(HASH_SEED, &instance->number, sizeof instance->number) / 7 % one_in == 0;
 }
 
+static bool is_on_window_or_file(const struct profile *profile, const struct instance_row *instance)
+{
+    const char *function = profile->record->sites.rows[instance->site].function;
+    return instance->flags & INSTANCE_UNSYNCHRONISED &&
+           (strstr(function, "_Win_") || strstr(function, "_File_"));
+}
+
+static void add_visit(struct fold *fold, const struct profile *profile,
+                      const struct instance_row *instance, enum timebase timebase)
+{
+    const struct process_row *process = profile->process;
+    uint64_t launch =
+        timebase == TIME_OF_DAY ? process->launched_ns : LONGEST_NS - process->in_step_ns;
+    uint64_t departure = launch + instance->ended_ms * STAMP_RESOLUTION_NS;
+    struct fold_row *row =
+        fold_shared_row(fold, (struct key){KIND_VISITS, .number = {instance->number, timebase}});
+    fold_add(row, VISIT_ARRIVAL, difference(departure, instance->blocked_ns));
+    fold_add(row, VISIT_DEPARTURE, departure);
+    fold_add(row, VISIT_HOST, hash_text(process->host));
+}
+
 static void add_instances(struct fold *fold, struct profile *profile)
 {
     struct key presence = {0};
@@ -159,6 +182,11 @@ static void add_instances(struct fold *fold, struct profile *profile)
         fold_add(row, INSTANCE_LATENESS,
                  difference(LONGEST_NS, instance->blocked_ns + instance->overlapped_ns));
         fold_add(row, INSTANCE_WORK, instance->work_us * 1000);
+        if (is_on_window_or_file(profile, instance)) {
+            add_visit(fold, profile, instance, TIME_OF_DAY);
+            if (profile->process->in_step_ns)
+                add_visit(fold, profile, instance, SINCE_IN_STEP);
+        }
         if (!(instance->flags & INSTANCE_COLLECTED) || !is_selected(profile, instance->site))
             continue;
         if (site != instance->site)

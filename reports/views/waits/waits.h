@@ -13,6 +13,7 @@ enum {
     KIND_PRESENCE,    /* number: an instance that the site took part in */
     KIND_TRAFFIC,     /* number: a large size class, and the peer; a rank's largest only */
     KIND_INSTANCE,    /* number: the instance, and its members and flags */
+    KIND_VISITS,      /* number: an instance on a window or file, and an enum timebase */
     KIND_FASTEST,     /* number: a size class */
     KIND_END,         /* number: a rank, and its enum end */
     KIND_RANK,        /* number: the rank */
@@ -21,10 +22,18 @@ enum {
 /* Each kind uses the three statistics in its own way. */
 enum { TIME, CALLS, VOLUME, STATISTICS };
 enum { INSTANCE_LATENESS = CALLS, INSTANCE_WORK = VOLUME };
+enum { VISIT_ARRIVAL, VISIT_DEPARTURE, VISIT_HOST };
 enum { PRESENCE_SAMPLED = CALLS };
 enum { RANK_COLLECTED = CALLS };
 enum { TRAFFIC_SENT, TRAFFIC_RECEIVED, TRAFFIC_MESSAGES };
 enum { END_COST, END_SLOWEST_PACE, END_BYTES };
+
+/* The time of day is exact within a host. Hosts are compared from when their ranks left the first
+ * collective of the whole job. */
+enum timebase { TIME_OF_DAY, SINCE_IN_STEP };
+
+/* The end of an instance is stored in milliseconds. */
+enum { STAMP_RESOLUTION_NS = 1000000 };
 
 /* A rank's part in its messages. */
 enum end { SENDING_END, RECEIVING_END, ENDS };
