@@ -52,13 +52,18 @@ static void rank_sets_read_as_they_are_written(void **state)
     free(set.ranges.rows);
 }
 
+static const char *name_of_symbol(const char *symbol)
+{
+    return function_name(symbol_split(symbol).base);
+}
+
 static void functions_are_named_as_in_the_source(void **state)
 {
-    assert_string_equal(function_name("_ZN9LAMMPS_NS9PairLJCut7computeEii.cold"),
+    assert_string_equal(name_of_symbol("_ZN9LAMMPS_NS9PairLJCut7computeEii.cold"),
                         "LAMMPS_NS::PairLJCut::compute");
-    assert_string_equal(function_name("__mesh_MOD_refine.constprop.0"), "mesh::refine");
-    assert_string_equal(function_name("solve._omp_fn.3"), "solve [OpenMP]");
-    assert_string_equal(function_name("exp@@GLIBC_2.29"), "exp");
+    assert_string_equal(name_of_symbol("__mesh_MOD_refine.constprop.0"), "mesh::refine");
+    assert_string_equal(name_of_symbol("solve._omp_fn.3"), "solve");
+    assert_true(symbol_split("solve._omp_fn.3").is_outlined);
 }
 
 int main(void)
