@@ -33,7 +33,7 @@ struct site *call_find_site(const struct function *function, uintptr_t return_ad
 
 HOT_INLINE struct call call_enter(struct site *site, uintptr_t frame)
 {
-    struct thread *thread = site->thread;
+    struct thread *thread = thread_current;
     POKE(thread->call_site, site);
     POKE(thread->call_frame, frame);
     return (struct call){thread, site, 0, 0, false};
