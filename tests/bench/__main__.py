@@ -4,7 +4,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-PARTS = ("overhead", "latency", "sampling", "merging", "applications")
+PARTS = ("overhead", "latency", "sampling", "children", "merging", "applications")
 
 parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
