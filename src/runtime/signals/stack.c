@@ -90,10 +90,12 @@ int signal_stack_change(const stack_t *stack, stack_t *old)
     return 0;
 }
 
+#ifndef __SANITIZE_THREAD__ /* which calls this before code built with it can run */
 EXPORTED int sigaltstack(const stack_t *stack, stack_t *old)
 {
     return signal_stack_change(stack, old);
 }
+#endif
 
 bool signal_stack_is_in_use(void)
 {
