@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from harness import close_to
-from toolchain import CONFIG
+from toolchain import CONFIG, OPEN_MPI
 
 WORK_S = 0.4
 # Open MPI's shared memory does not reach from one world to another.
@@ -88,7 +88,11 @@ def test_threads_that_we_did_not_see_start(job, family, scenario):
 @pytest.mark.parametrize("scenario", ["forked", "through_a_shell", "mpi_spawned",
                                       "mpi_spawned_several"])
 def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi_family, scenario):
-    job.profile(mpi_family, scenario, family, ranks=2, env=LOOPBACK if "mpi" in scenario else None)
+    spawns = scenario.startswith("mpi")
+    if spawns and not OPEN_MPI and job.run(*job.launcher(2), mpi_family, scenario,
+                                           status=None).status:
+        pytest.skip("this MPI cannot spawn")
+    job.profile(mpi_family, scenario, family, ranks=2, env=LOOPBACK if spawns else None)
     assert len(job.runs()) == 1
     assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.12)
     assert work_elsewhere(job, "--ranks", 0) == 0
