@@ -113,8 +113,8 @@ static void note_shortfall(struct notes *notes, const struct rank_set *ranks, st
         100 * unexplained_ns / (double)sum.charged_ns,
         sum.in_unrecorded_ns > sum.in_recorded_ns
             ? "in child processes that left no record: each under 5 ms, killed, static, made by a "
-              "bare clone, "
-              "without hpcprof's environment, past --data-limit, or in a run of their own"
+              "bare clone, without hpcprof's environment, past --data-limit, or in a run of their "
+              "own"
             : "on threads that came and went unseen or kept the sampler's signal away, or at the "
               "edges of very many pauses");
 }

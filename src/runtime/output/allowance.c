@@ -54,7 +54,7 @@ static uint64_t open_percent(enum purpose purpose)
     enum { SMALL_STEP_NS = 100000000, FOR_SMALL_STEP = 50, FOR_ANY_TRACE = 88, FOR_ANY_CHILD = 90 };
     if (purpose == FOR_TRACE)
         return FOR_ANY_TRACE;
-    if (place_is_ranks_file() || process_flags() & PROCESS_LAUNCHED)
+    if (place_is_main())
         return 100;
     uint64_t percent = FOR_SMALL_STEP;
     for (uint64_t ns = process_cpu_ns(); ns >= SMALL_STEP_NS && percent < FOR_ANY_CHILD; ns /= 10)

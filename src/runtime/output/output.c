@@ -46,7 +46,7 @@ uint64_t output_trace_allowance(void)
 {
     enum { USUAL_RECORD_BYTES = 64 * 1024, ROOM_TO_GROW = 1 << 20, CHILDS_SHARE_OF_RING = 16 };
     uint64_t rank_bytes = allowance_of_rank();
-    bool is_main = place_is_ranks_file() || process_flags() & PROCESS_LAUNCHED;
+    bool is_main = place_is_main();
     uint64_t usual = LARGER(USUAL_RECORD_BYTES, is_main ? rank_bytes / 50 : 0);
     uint64_t reserve = 2 * LARGER(SMALLER(rank_bytes / 5, usual), PEEK(record_size) * 5 / 4);
     uint64_t wanted = settings.ring_buffer_s <= 0 ? reserve + trace_size() + ROOM_TO_GROW
@@ -106,8 +106,7 @@ static void write_record(void *unused)
     bool is_taken = take_record();
     if (is_taken && encode_within_limit(destination) && store(destination, path))
         POKE(record_size, file.size);
-    else if (is_taken && errno == EDQUOT && !place_is_ranks_file() &&
-             !(process_flags() & PROCESS_LAUNCHED))
+    else if (is_taken && errno == EDQUOT && !place_is_main())
         allowance_note_refusal();
     else
         place_report_failure();

@@ -49,6 +49,11 @@ bool place_is_ranks_file(void)
     return PEEK(place) == RANKS_FILE;
 }
 
+bool place_is_main(void)
+{
+    return place_is_ranks_file() || process_flags() & PROCESS_LAUNCHED;
+}
+
 void place_describe_slot(char *text, size_t size)
 {
     run_slot_describe(&slot, text, size);

@@ -21,6 +21,9 @@ void place_become_rank(struct process_row *facts);
 bool place_has_launcher(void);
 bool place_is_ranks_file(void);
 
+/* Whether it has the rank's file, or is the one that hpcprof launched. */
+bool place_is_main(void);
+
 enum destination { WRITE_NOTHING, REPLACE_FILE, ADD_TO_FILE };
 
 /* `ending` is how the record will say that the process has ended. */
