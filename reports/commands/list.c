@@ -27,7 +27,7 @@ static void add_run(struct sheet *sheet, struct run *run, const char *name, uint
         if (!selection.chosen[entry - run->entries.rows])
             continue;
         elapsed_ns = LARGER(elapsed_ns, entry->elapsed_ns);
-        if (!command && run_read(run, entry, &source, 0)) {
+        if (!command && run_read(run, entry, &source, SECTIONS(.process = true))) {
             command = intern(source.record.process.rows->command);
             name = name ? name : intern(source.record.process.rows->run_name);
             started_ns = source.record.process.rows->run_started_ns;

@@ -37,7 +37,7 @@ struct profile {
 };
 
 /* What profile_load() needs of a record. */
-#define PROFILE_SECTIONS (SECTION_BIT(SECTION_REGIONS) | SECTION_BIT(SECTION_CALLS))
+#define PROFILE_SECTIONS (SECTIONS(.regions = true, .calls = true))
 
 /* A zeroed profile may be loaded any number of times. */
 void profile_load(struct profile *profile, const struct record *record, const struct query *query);

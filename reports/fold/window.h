@@ -14,7 +14,7 @@ struct window {
     ARRAY_OF(struct call_row) calls;
 };
 
-#define WINDOW_SECTIONS SECTION_BIT(SECTION_SLICE_SUMS)
+#define WINDOW_SECTIONS SECTIONS(.slice_sums = true)
 
 /* The part of the slice that lies in [from, to): 0 to 1. */
 double window_share(const struct slice_row *slice, uint64_t from_ns, uint64_t to_ns);

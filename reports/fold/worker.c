@@ -79,14 +79,16 @@ static void add_children(struct worker *worker, struct reading *reading, const s
 {
     const struct analysis *analysis = worker->analysis;
     struct profile *profile = &reading->child;
-    uint32_t sections = 0;
+    struct section_set sections = PROFILE_SECTIONS;
+    bool is_wanted = false;
     FOR_ROWS (request, analysis->requests)
-        sections |= (*request)->choice.view->options & TAKES_CHILDREN
-                        ? PROFILE_SECTIONS | (*request)->choice.view->sections
-                        : 0;
+        if ((*request)->choice.view->options & TAKES_CHILDREN) {
+            sections_add(&sections, (*request)->choice.view->sections);
+            is_wanted = true;
+        }
     uint64_t next_thread = threads_end(&reading->whole);
     for (struct entry *child = NULL;
-         sections && (child = selection_next_child(worker->selection, entry, child));) {
+         is_wanted && (child = selection_next_child(worker->selection, entry, child));) {
         if (!run_read(analysis->run, child, &reading->childs_source, sections))
             continue;
         profile_load(profile, &reading->childs_source.record, analysis->query);
@@ -126,7 +128,7 @@ static void add_rank(struct worker *worker, struct reading *reading, const struc
 }
 
 static void read_item(struct worker *worker, struct reading *reading, size_t item,
-                      uint32_t sections)
+                      struct section_set sections)
 {
     struct analysis *analysis = worker->analysis;
     struct run *run = analysis->run;
@@ -134,7 +136,7 @@ static void read_item(struct worker *worker, struct reading *reading, size_t ite
     bool is_process = item < run->entries.count,
          chosen = is_process && worker->selection->chosen[item];
     if (!(chosen || analysis->visit) ||
-        !run_read(run, entry, &reading->source, is_process ? sections : 0))
+        !run_read(run, entry, &reading->source, is_process ? sections : SECTIONS(.process = true)))
         return;
     if (is_process) {
         profile_load(&reading->whole, &reading->source.record, analysis->query);
@@ -151,11 +153,11 @@ void *worker_run(void *argument)
 {
     struct worker *worker = argument;
     const struct analysis *analysis = worker->analysis;
-    uint32_t sections = analysis->visit ? ALL_SECTIONS : PROFILE_SECTIONS;
+    struct section_set sections = analysis->visit ? all_sections() : PROFILE_SECTIONS;
     FOR_ROWS (request, analysis->requests)
-        sections |= (*request)->choice.view->sections;
+        sections_add(&sections, (*request)->choice.view->sections);
     if (query_has_window(analysis->query) || worker->selection->earliest)
-        sections |= WINDOW_SECTIONS;
+        sections_add(&sections, WINDOW_SECTIONS);
     struct reading reading = {0};
     for (size_t first, end; parallel_take(worker->parallel, &first, &end);)
         for (size_t item = first; item < end; item++)

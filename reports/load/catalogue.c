@@ -74,8 +74,7 @@ static const char *scan_file(entries *found, struct source *source, const char *
     do {
         const char *flaw =
             source_read(source, offset,
-                        SECTION_BIT(SECTION_PROCESS) | SECTION_BIT(SECTION_CHUNK) |
-                            SECTION_BIT(SECTION_TOPOLOGY) | SECTION_BIT(SECTION_MERGE));
+                        SECTIONS(.process = true, .chunk = true, .topology = true, .merge = true));
         struct entry entry = {path,
                               .offset = offset,
                               .size = source->encoded_size,

@@ -169,7 +169,7 @@ static bool has_timed_calls(struct run *run, struct entry *process)
 {
     struct source source = {0};
     bool has_some = false;
-    if (run_read(run, process, &source, SECTION_BIT(SECTION_CALLS)))
+    if (run_read(run, process, &source, SECTIONS(.calls = true)))
         FOR_ROWS (call, source.record.calls)
             has_some |= call->time_ns > 0;
     source_close(&source);

@@ -34,7 +34,7 @@ void run_note_damage(struct run *run, struct entry *entry, const char *problem)
 static void read_trailer(struct run *run, struct entry *entry)
 {
     struct source source = {0};
-    if (run_read(run, entry, &source, ALL_SECTIONS)) {
+    if (run_read(run, entry, &source, all_sections())) {
         symbols_import(&source.record);
         FOR_ROWS (merge, source.record.merge) {
             run->damaged_files += run->folder ? 0 : merge->damaged_files;
@@ -340,15 +340,17 @@ void run_close(struct run *run)
     free(run->notes.list.rows);
 }
 
-bool run_read(struct run *run, struct entry *entry, struct source *source, uint32_t sections)
+bool run_read(struct run *run, struct entry *entry, struct source *source,
+              struct section_set sections)
 {
+    sections.process = true;
     enum file_kind kind;
     if (entry->problem)
         return false;
     const char *problem =
         source->path == entry->path ? NULL : source_open(source, entry->path, &kind);
     if (!problem)
-        problem = source_read(source, entry->offset, sections | SECTION_BIT(SECTION_PROCESS));
+        problem = source_read(source, entry->offset, sections);
     if (!problem && entry->kind == ENTRY_PROCESS &&
         (source->record.process.count != 1 || source->record.process.rows->rank != entry->rank))
         problem = "changed while it was being read";

@@ -54,7 +54,8 @@ struct entry *run_find_extra(const struct run *run, enum entry_kind kind, uint64
 
 /* Reads the entry's record into source->record. If that fails the run notes it. Both thread-safe.
  */
-bool run_read(struct run *run, struct entry *entry, struct source *source, uint32_t sections);
+bool run_read(struct run *run, struct entry *entry, struct source *source,
+              struct section_set sections);
 void run_note_damage(struct run *run, struct entry *entry, const char *problem);
 
 #endif

@@ -75,7 +75,7 @@ void source_mask_secrets(struct source *source)
         secrets_mask_line(source->options.rows, source->options.capacity, process->options);
 }
 
-const char *source_read(struct source *source, uint64_t offset, uint32_t sections)
+const char *source_read(struct source *source, uint64_t offset, struct section_set sections)
 {
     source->encoded_size = 0;
     size_t size = fetch(source, offset, BLOCK_HEADER_BYTES, &source->encoded), record_size;

@@ -25,7 +25,7 @@ extern const char source_missing[];
 
 /* These return NULL, or a phrase that completes "the file ...". `path` is interned. */
 const char *source_open(struct source *source, const char *path, enum file_kind *kind);
-const char *source_read(struct source *source, uint64_t offset, uint32_t sections);
+const char *source_read(struct source *source, uint64_t offset, struct section_set sections);
 
 /* For a process's record: the first release stored command lines as they were typed. */
 void source_mask_secrets(struct source *source);

@@ -46,8 +46,7 @@ static void check_nothing_is_lost(const char *path, const struct run *run)
     uint64_t pieces = 0, pieces_now = 0;
     bool has_more = !source_open(&source, path, &kind);
     for (uint64_t at = FILE_HEADER_BYTES; has_more; at += source.encoded_size) {
-        bool is_sound =
-            !source_read(&source, at, SECTION_BIT(SECTION_PROCESS) | SECTION_BIT(SECTION_CHUNK));
+        bool is_sound = !source_read(&source, at, SECTIONS(.process = true, .chunk = true));
         has_more = source.encoded_size > 0;
         pieces += is_sound && source.record.chunk.count;
         if (!is_sound || !source.record.process.count)

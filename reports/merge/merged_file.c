@@ -39,7 +39,7 @@ static const char *check_piece(const struct source *source)
 {
     struct record events;
     return reader_decode(source->reader, source->encoded, source->encoded_size,
-                         SECTION_BIT(SECTION_TRACE), &events);
+                         SECTIONS(.trace = true), &events);
 }
 
 static void copy_record(void *context, struct entry *entry, const struct source *source,
@@ -103,7 +103,7 @@ static uint64_t append_newer_pieces(struct merged_file *file, const struct entry
     pieces_find_newer(file->run, process, now, &newer);
     FOR_ROWS (piece, newer) {
         piece->may_vanish = process->trace.may_drop;
-        if (run_read(file->run, piece, &source, SECTION_BIT(SECTION_TRACE))) {
+        if (run_read(file->run, piece, &source, SECTIONS(.trace = true))) {
             append_record(file, &source);
             appended++;
         }
@@ -121,7 +121,7 @@ static uint64_t settle_records(struct merged_file *file)
     struct profile profile = {0};
     for (size_t item = 0; item < run_items(file->run); item++) {
         struct entry *entry = run_item(file->run, item);
-        if (entry->copy_at == NO_PLACE && run_read(file->run, entry, &source, ALL_SECTIONS)) {
+        if (entry->copy_at == NO_PLACE && run_read(file->run, entry, &source, all_sections())) {
             profile_load(&profile, &source.record, &(struct query){0});
             profile_resolve_all(&profile);
             append_record(file, &source);

@@ -20,7 +20,7 @@ static bool is_sound(const char *path, size_t expected_records)
     sound &= !source_open(&source, path, &kind);
     for (uint64_t at = FILE_HEADER_BYTES; sound && at < source.file_size;
          at += source.encoded_size) {
-        sound = !source_read(&source, at, ALL_SECTIONS);
+        sound = !source_read(&source, at, all_sections());
         records += source.record.process.count || source.record.chunk.count ||
                    source.record.topology.count;
     }

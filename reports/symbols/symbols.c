@@ -266,7 +266,7 @@ void symbols_unpack(struct parcel *parcel)
     size_t size;
     PARCEL_TAKE(parcel, size);
     if (!reader ||
-        reader_decode(reader, parcel_take(parcel, NULL, size), size, ALL_SECTIONS, &record))
+        reader_decode(reader, parcel_take(parcel, NULL, size), size, all_sections(), &record))
         fail(STATUS_UNREADABLE, "the symbols do not fit in memory");
     symbols_import(&record);
     FOR_ROWS (row, record.modules) {

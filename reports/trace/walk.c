@@ -237,8 +237,7 @@ static void walk_thread(struct walker *walker, const struct thread_row *thread)
            chunk->identity == walker->process->identity;
          chunk++) {
         if (chunk->thread != thread->number ||
-            !run_read(walker->run, chunk, &walker->chunk,
-                      SECTION_BIT(SECTION_CHUNK) | SECTION_BIT(SECTION_TRACE)) ||
+            !run_read(walker->run, chunk, &walker->chunk, SECTIONS(.chunk = true, .trace = true)) ||
             walker->chunk.record.chunk.count != 1)
             continue;
         if (!is_open)
@@ -286,8 +285,7 @@ static void walk_marks(struct walker *walker)
 
 static void walk_rank(struct walker *walker, struct entry *entry, uint64_t launch_ns)
 {
-    if (!run_read(walker->run, entry, &walker->record,
-                  SECTION_BIT(SECTION_SITES) | SECTION_BIT(SECTION_MARKS)))
+    if (!run_read(walker->run, entry, &walker->record, SECTIONS(.sites = true, .marks = true)))
         return;
     const struct process_row *process = walker->record.record.process.rows;
     walker->process = entry;

@@ -85,7 +85,7 @@ const struct view callgraph_view = {
     "callgraph",
     "sampled CPU time by call path",
     TAKES_PER_THREAD | TAKES_CALLERS | TAKES_CHILDREN,
-    SECTION_BIT(SECTION_SAMPLES),
+    {.samples = true},
     SAMPLE_STATISTICS,
     add,
     finish,

@@ -94,5 +94,5 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view notes_view = {
-    "notes", NULL, 0, SECTION_BIT(SECTION_NOTES), STATISTICS, add, finish,
+    "notes", NULL, 0, {.notes = true}, STATISTICS, add, finish,
 };

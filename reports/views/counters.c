@@ -85,7 +85,7 @@ static void finish(struct sheet *sheet)
 
 const struct view counters_view = {
     "counters",       "PAPI and operating-system events in each region",
-    TAKES_PER_THREAD, SECTION_BIT(SECTION_COUNTS),
+    TAKES_PER_THREAD, {.counts = true},
     STATISTICS,       add,
     finish,
 };

@@ -64,5 +64,5 @@ static void finish_heat(struct sheet *sheet)
     }
 }
 
-const struct view heat_view = {"heat",          NULL,     0,          WINDOW_SECTIONS,
+const struct view heat_view = {"heat",          NULL,     0,          {.slice_sums = true},
                                HEAT_STATISTICS, add_heat, finish_heat};

@@ -84,7 +84,7 @@ const struct view hotspots_view = {
     "hotspots",
     "sampled CPU time by function or line",
     TAKES_PER_THREAD | TAKES_BY_LINE | TAKES_CHILDREN,
-    SECTION_BIT(SECTION_SAMPLES),
+    {.samples = true},
     STATISTICS,
     add,
     finish,

@@ -51,7 +51,7 @@ const struct view imbalance_view = {
     "imbalance",
     "how evenly each region's work is spread over the ranks",
     TAKES_WINDOW | COMPARES_RANKS,
-    0,
+    {.process = true},
     STATISTICS,
     add,
     finish,

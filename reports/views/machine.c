@@ -31,7 +31,7 @@ void machine_add(struct fold *fold, struct profile *profile)
 static void load_topology(struct host *host, struct run *run, struct source *source)
 {
     struct entry *entry = run_find_extra(run, ENTRY_TOPOLOGY, hash_text(host->key));
-    host->has_topology = entry && run_read(run, entry, source, SECTION_BIT(SECTION_TOPOLOGY));
+    host->has_topology = entry && run_read(run, entry, source, SECTIONS(.topology = true));
     for (size_t i = 0; host->has_topology && i < source->record.topology.count; i++)
         ARRAY_PUSH(host->cpus, source->record.topology.rows[i]);
     struct cpu_list used = {{0}};
@@ -106,7 +106,12 @@ static void finish_hosts(struct sheet *sheet)
 }
 
 const struct view hosts_view = {
-    "hosts",      "each host's ranks, cores and peak memory", 0, 0, PLACED_STATISTICS, machine_add,
+    "hosts",
+    "each host's ranks, cores and peak memory",
+    0,
+    {.process = true},
+    PLACED_STATISTICS,
+    machine_add,
     finish_hosts,
 };
 
@@ -145,5 +150,5 @@ static void finish_topology(struct sheet *sheet)
     machine_free(&hosts);
 }
 
-const struct view topology_view = {"topology",  NULL,           0, 0, PLACED_STATISTICS,
-                                   machine_add, finish_topology};
+const struct view topology_view = {
+    "topology", NULL, 0, {.process = true}, PLACED_STATISTICS, machine_add, finish_topology};

@@ -29,7 +29,7 @@ static void finish(struct sheet *sheet)
 
 const struct view matrix_view = {
     "matrix",   "point-to-point and one-sided traffic between ranks",
-    0,          SECTION_BIT(SECTION_PEERS),
+    0,          {.peers = true},
     STATISTICS, add,
     finish,
 };

@@ -177,7 +177,7 @@ const struct view metrics_view = {
     "metrics",
     "IPC, GFLOPS, miss rates and core utilisation in each region",
     SPLITS_FIRST_PART,
-    SECTION_BIT(SECTION_COUNTS) | SECTION_BIT(SECTION_SAMPLES) | SECTION_BIT(SECTION_PARALLEL),
+    {.counts = true, .samples = true, .parallel = true},
     STATISTICS,
     add,
     finish,

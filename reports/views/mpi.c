@@ -80,7 +80,7 @@ const struct view mpi_view = {
     "mpi",
     "calls, time and bytes for each MPI function, call site or message size",
     TAKES_PER_THREAD | TAKES_WINDOW | TAKES_BY_SITE | TAKES_BY_SIZE,
-    0,
+    {.process = true},
     STATISTICS,
     add,
     finish,

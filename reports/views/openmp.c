@@ -56,7 +56,7 @@ static void finish(struct sheet *sheet)
 
 const struct view openmp_view = {
     "openmp",   "work, barrier wait and potential gain of each parallel construct",
-    0,          SECTION_BIT(SECTION_PARALLEL),
+    0,          {.parallel = true},
     STATISTICS, add,
     finish,
 };

@@ -42,5 +42,5 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view outcome_view = {
-    "outcome", NULL, 0, SECTION_BIT(SECTION_POSITIONS), 0, positions_add, finish,
+    "outcome", NULL, 0, {.positions = true}, 0, positions_add, finish,
 };

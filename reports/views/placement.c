@@ -173,7 +173,7 @@ const struct view placement_view = {
     "placement",
     "each rank's cores, caches and NUMA nodes, and bad bindings",
     TAKES_PER_THREAD,
-    0,
+    {.process = true},
     PLACED_STATISTICS,
     machine_add,
     finish,

@@ -362,7 +362,7 @@ static void finish(struct sheet *sheet)
 
 const struct view status_view = {
     "status", "where the ranks of a running or killed job were last seen",
-    0,        SECTION_BIT(SECTION_POSITIONS),
+    0,        {.positions = true},
     0,        positions_add,
     finish,
 };

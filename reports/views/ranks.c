@@ -104,9 +104,7 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view ranks_view = {
-    "ranks",    "each rank's host, time, memory and state",
-    0,          SECTION_BIT(SECTION_POSITIONS),
-    STATISTICS, add,
+    "ranks", "each rank's host, time, memory and state", 0, {.positions = true}, STATISTICS, add,
     finish,
 };
 
@@ -137,4 +135,4 @@ static void finish_extremes(struct sheet *sheet)
 }
 
 const struct view rank_extremes_view = {
-    "rank extremes", NULL, 0, SECTION_BIT(SECTION_POSITIONS), STATISTICS, add, finish_extremes};
+    "rank extremes", NULL, 0, {.positions = true}, STATISTICS, add, finish_extremes};

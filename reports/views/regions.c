@@ -57,6 +57,11 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view regions_view = {
-    "regions", "time in each marked region", TAKES_PER_THREAD | TAKES_WINDOW, 0, STATISTICS, add,
+    "regions",
+    "time in each marked region",
+    TAKES_PER_THREAD | TAKES_WINDOW,
+    {.process = true},
+    STATISTICS,
+    add,
     finish,
 };

@@ -318,7 +318,7 @@ const struct view summary_view = {
     "summary",
     "where the time went, and the parallel efficiency",
     TAKES_WINDOW | COMPARES_RANKS,
-    SECTION_BIT(SECTION_SAMPLES) | SECTION_BIT(SECTION_SWITCHES) | SECTION_BIT(SECTION_PARALLEL),
+    {.samples = true, .switches = true, .parallel = true},
     STATISTICS,
     add,
     finish,

@@ -85,7 +85,7 @@ static void finish_concurrency(struct sheet *sheet)
 
 const struct view locks_view = {
     "locks",          "time blocked, by call site and object",
-    TAKES_PER_THREAD, SECTION_BIT(SECTION_LOCKS),
+    TAKES_PER_THREAD, {.locks = true},
     STATISTICS,       add_locks,
     finish_locks,
 };
@@ -94,7 +94,7 @@ const struct view concurrency_view = {
     "concurrency",
     "time spent with 0, 1, 2... threads busy",
     0,
-    SECTION_BIT(SECTION_CONCURRENCY),
+    {.concurrency = true},
     STATISTICS,
     add_concurrency,
     finish_concurrency,

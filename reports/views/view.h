@@ -68,7 +68,7 @@ struct view_choice {
 struct view {
     const char *name, *help;
     unsigned options;
-    uint32_t sections; /* beyond PROFILE_SECTIONS */
+    struct section_set sections; /* beyond PROFILE_SECTIONS */
     size_t statistic_count;
     void (*add)(struct fold *fold, struct profile *profile);
     void (*finish)(struct sheet *sheet);

@@ -183,11 +183,12 @@ static const char *decode_section(struct reader *reader, int section, const char
 }
 
 /* Sections refer only to themselves and to earlier ones, so one pass from the end suffices. */
-static uint32_t with_referenced(uint32_t wanted)
+static struct section_set with_referenced(struct section_set wanted)
 {
     for (int section = SECTION_COUNT - 1; section >= 0; section--)
-        for (size_t i = 0; wanted & SECTION_BIT(section) && i < schemas[section].field_count; i++)
-            wanted |= schemas[section].fields[i].target;
+        for (size_t i = 0; wanted.has[section] && i < schemas[section].field_count; i++)
+            if (schemas[section].fields[i].target)
+                wanted.has[schemas[section].fields[i].target] = true;
     return wanted;
 }
 
@@ -199,8 +200,7 @@ static bool numbers_are_in_range(const struct record *record, int section)
         const struct field *field = &schema->fields[i];
         if (!field->target && !field->limit)
             continue;
-        size_t limit =
-            field->target ? record->sections[__builtin_ctz(field->target)].count : field->limit;
+        size_t limit = field->target ? record->sections[field->target].count : field->limit;
         for (size_t row = 0; row < record->sections[section].count; row++)
             if (*(const uint64_t *)(rows + row * schema->row_size + field->offset) >= limit)
                 return false;
@@ -241,8 +241,8 @@ static const char *check_frames(struct reader *reader, const struct record *reco
     return NULL;
 }
 
-const char *reader_decode(struct reader *reader, const char *bytes, size_t size, uint32_t wanted,
-                          struct record *record)
+const char *reader_decode(struct reader *reader, const char *bytes, size_t size,
+                          struct section_set wanted, struct record *record)
 {
     memset(record, 0, sizeof *record);
     size_t end, block_size;
@@ -251,17 +251,16 @@ const char *reader_decode(struct reader *reader, const char *bytes, size_t size,
         return problem ? problem : reader_truncated;
     wanted = with_referenced(wanted);
 
-    uint32_t seen = 0;
+    struct section_set seen = {0};
     for (size_t at = BLOCK_HEADER_BYTES; at < end; at += block_size) {
         if (measure_block(bytes + at, end - at, &block_size) || block_size > end - at)
             return damaged;
         for (int section = 0; section < SECTION_COUNT; section++) {
-            if (!(wanted & SECTION_BIT(section)) ||
-                memcmp(bytes + at, schemas[section].tag, TAG_BYTES) != 0)
+            if (!wanted.has[section] || memcmp(bytes + at, schemas[section].tag, TAG_BYTES) != 0)
                 continue;
-            if (seen & SECTION_BIT(section))
+            if (seen.has[section])
                 return damaged;
-            seen |= SECTION_BIT(section);
+            seen.has[section] = true;
             problem = decode_section(reader, section, bytes + at + BLOCK_HEADER_BYTES,
                                      block_size - BLOCK_HEADER_BYTES, record);
             if (problem)

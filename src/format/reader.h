@@ -18,9 +18,9 @@ struct reader;
 struct reader *reader_create(void);
 void reader_destroy(struct reader *reader);
 
-/* Decodes the sections in the SECTION_BIT mask, and those that they refer to. Afterwards every
+/* Decodes the sections that are wanted, and those that they refer to. Afterwards every
  * reference between rows is in range and no text is NULL. */
-const char *reader_decode(struct reader *reader, const char *bytes, size_t size, uint32_t wanted,
-                          struct record *record);
+const char *reader_decode(struct reader *reader, const char *bytes, size_t size,
+                          struct section_set wanted, struct record *record);
 
 #endif

@@ -365,8 +365,32 @@ enum section {
     SECTION_COUNT,
 };
 
-#define SECTION_BIT(section) (UINT32_C(1) << (section))
-#define ALL_SECTIONS (SECTION_BIT(SECTION_COUNT) - 1)
+/* Which tables of a record are wanted, as in {.sites = true, .calls = true}. */
+struct section_set {
+    union {
+        bool has[SECTION_COUNT];
+        struct {
+            bool process, notes, threads, regions, modules, sites, calls, peers, events, counts,
+                frames, samples, positions, switches, marks, slices, slice_sums, blocked, instances,
+                parallel, locks, concurrency, topology, chunk, trace, symbols, merge;
+        };
+    };
+};
+
+#define SECTIONS(...) ((struct section_set){__VA_ARGS__})
+
+static inline struct section_set all_sections(void)
+{
+    struct section_set all;
+    memset(all.has, true, sizeof all.has);
+    return all;
+}
+
+static inline void sections_add(struct section_set *set, struct section_set more)
+{
+    for (int section = 0; section < SECTION_COUNT; section++)
+        set->has[section] |= more.has[section];
+}
 
 #define ROWS_OF(type) \
     struct {          \

@@ -6,7 +6,7 @@
 // clang-format off
 #define FIELD(name) {offsetof(struct ROW, name), 0, 0, TYPE_OF(name)}
 #define BELOW(name, limit) {offsetof(struct ROW, name), limit, 0, TYPE_OF(name)}
-#define ROW_IN(name, section) {offsetof(struct ROW, name), 0, SECTION_BIT(section), TYPE_OF(name)}
+#define ROW_IN(name, section) {offsetof(struct ROW, name), 0, section, TYPE_OF(name)}
 #define SUM(name) {offsetof(struct ROW, name), 0, 0, TYPE_OF(name), true}
 #define ADDRESS BELOW(address_kind, ADDRESS_EXACT + 1), ROW_IN(module, SECTION_MODULES), FIELD(offset)
 #define SCHEMA(tag, name) {tag, sizeof(struct name##_row), name##_fields, COUNT_OF(name##_fields)}

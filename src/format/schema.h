@@ -30,10 +30,10 @@ enum {
 
 struct field {
     size_t offset;
-    uint64_t limit;  /* if not 0, a number is below this */
-    uint32_t target; /* if not 0, the SECTION_BIT of the table whose row it names */
-    char type;       /* 'n' for a number, 't' for text */
-    bool is_sum;     /* over time, so that rows can be added and subtracted */
+    uint64_t limit;      /* if not 0, a number is below this */
+    enum section target; /* if not 0, the table whose row it names */
+    char type;           /* 'n' for a number, 't' for text */
+    bool is_sum;         /* over time, so that rows can be added and subtracted */
 };
 
 struct schema {

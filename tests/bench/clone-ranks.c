@@ -82,7 +82,7 @@ static void clone_rank(struct run *run, struct entry *entry, uint64_t first, con
     struct writer writer = {0};
     struct buffer file = {0};
     for (uint64_t rank = first; rank < ranks; rank += originals) {
-        if (!run_read(run, entry, &source, ALL_SECTIONS))
+        if (!run_read(run, entry, &source, all_sections()))
             fail(STATUS_UNREADABLE, "%s %s", entry->path, entry->problem);
         vary(&source.record, rank);
         buffer_clear(&file);

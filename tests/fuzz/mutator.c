@@ -81,7 +81,7 @@ static void add_changed_record(struct buffer *out, const char *bytes, size_t siz
     static struct writer writer;
     struct record record;
     reader = reader ? reader : reader_create();
-    if (reader_decode(reader, bytes, size, ALL_SECTIONS, &record))
+    if (reader_decode(reader, bytes, size, all_sections(), &record))
         return;
     change_table(&record);
     writer_add_record(&writer, out, &record);

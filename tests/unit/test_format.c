@@ -12,7 +12,7 @@ static struct writer writer;
 static uint64_t random_number(const struct field *field, const struct record *record)
 {
     if (field->target)
-        return random_below(record->sections[__builtin_ctz(field->target)].count);
+        return random_below(record->sections[field->target].count);
     return random_below(field->limit ? field->limit : UINT64_MAX >> random_below(64));
 }
 
@@ -72,7 +72,7 @@ static void what_is_written_is_read(void **state)
         struct buffer bytes = {0};
         fill_randomly(&written);
         writer_add_record(&writer, &bytes, &written);
-        assert_null(reader_decode(*state, bytes.data, bytes.size, ALL_SECTIONS, &read));
+        assert_null(reader_decode(*state, bytes.data, bytes.size, all_sections(), &read));
         assert_same(&written, &read);
         buffer_free(&bytes);
     }
@@ -85,11 +85,11 @@ static void damage_is_noticed_or_harmless(void **state)
     fill_randomly(&written);
     writer_add_record(&writer, &bytes, &written);
     for (size_t size = 0; size < bytes.size; size++)
-        assert_non_null(reader_decode(*state, bytes.data, size, ALL_SECTIONS, &read));
+        assert_non_null(reader_decode(*state, bytes.data, size, all_sections(), &read));
     unsigned char *data = (unsigned char *)bytes.data;
     for (size_t bit = 0; bit < 8 * bytes.size; bit++) {
         data[bit / 8] ^= 1U << bit % 8;
-        if (!reader_decode(*state, bytes.data, bytes.size, ALL_SECTIONS, &read))
+        if (!reader_decode(*state, bytes.data, bytes.size, all_sections(), &read))
             assert_same(&written, &read);
         data[bit / 8] ^= 1U << bit % 8;
     }
@@ -105,7 +105,7 @@ static const char *decode_table(struct reader *reader, const char *tag, const ch
     assert_false(ZSTD_isError(packed));
     block_header_fill(bytes, RECORD_TAG, packed + 2 * BLOCK_HEADER_BYTES);
     block_header_fill(bytes + BLOCK_HEADER_BYTES, tag, packed + BLOCK_HEADER_BYTES);
-    return reader_decode(reader, bytes, sizeof bytes, ALL_SECTIONS, record);
+    return reader_decode(reader, bytes, sizeof bytes, all_sections(), record);
 }
 
 static void fields_and_sections_may_be_added(void **state)

@@ -220,7 +220,7 @@ const struct view findings_view = {
     "findings",
     "what is worth fixing, by the time that it would save",
     WHOLE_JOB_ONLY | ALSO_BY_PROGRAM,
-    0,
+    {.process = true},
     0,
     NULL,
     finish,

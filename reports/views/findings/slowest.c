@@ -151,5 +151,5 @@ static void finish_effort(struct sheet *sheet)
                   real_value(mean_of(row, INSTRUCTIONS)));
 }
 
-const struct view effort_view = {
-    "effort", NULL, 0, SECTION_BIT(SECTION_COUNTS), STATISTICS, add_effort, finish_effort};
+const struct view effort_view = {"effort",   NULL,         0, {.counts = true}, STATISTICS,
+                                 add_effort, finish_effort};

@@ -90,7 +90,7 @@ static void finish(struct sheet *sheet)
 
 const struct view waits_view = {
     "waits",    "time spent waiting for a late rank, and which rank that was",
-    0,          SECTION_BIT(SECTION_BLOCKED) | SECTION_BIT(SECTION_INSTANCES),
+    0,          {.blocked = true, .instances = true},
     STATISTICS, waits_add_evidence,
     finish,
 };
