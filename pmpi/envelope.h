@@ -3,7 +3,7 @@
 #define HPCPROF_PMPI_ENVELOPE_H
 
 #include "pmpi/handles.h"
-#include "src/runtime/calls/call.h"
+#include "src/runtime/core/calls/call.h"
 
 RARELY_CALLED int envelope_translate(MPI_Comm comm, int rank);
 

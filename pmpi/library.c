@@ -8,7 +8,7 @@
 #include "pmpi/envelope.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
-#include "src/runtime/process.h"
+#include "src/runtime/core/process.h"
 
 #ifdef OPEN_MPI
 #define ABI_SIGNATURE "ompi_mpi_comm_world"

@@ -4,7 +4,7 @@
 #define HPCPROF_PMPI_LIBRARY_H
 
 #include "pmpi/mpi_header.h"
-#include "src/runtime/calls/sites.h"
+#include "src/runtime/core/sites.h"
 
 /* Each wrapper has both names and forwards to the next definition of the one that it was called
  * by. Fortran bindings call PMPI_ names, and a second tool needs the MPI_ ones. */

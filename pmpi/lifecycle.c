@@ -4,8 +4,8 @@
 #include "pmpi/request_objects.h"
 #include "pmpi/requests.h"
 #include "src/common/text.h"
-#include "src/runtime/process.h"
-#include "src/runtime/switch.h"
+#include "src/runtime/core/process.h"
+#include "src/runtime/core/switch.h"
 
 static bool has_world;
 static const struct thread *finalizing; /* the thread that is in MPI_Finalize, outside callbacks */

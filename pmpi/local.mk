@@ -21,6 +21,8 @@ pmpi_sources = \
     pmpi/naming.h \
     pmpi/observe.c \
     pmpi/observe.h \
+    pmpi/pcontrol.c \
+    pmpi/pcontrol.h \
     pmpi/request_objects.c \
     pmpi/request_objects.h \
     pmpi/requests.c \

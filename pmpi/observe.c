@@ -1,7 +1,7 @@
 #include "pmpi/observe.h"
 
 #include "pmpi/naming.h"
-#include "src/runtime/process.h"
+#include "src/runtime/core/process.h"
 
 void observe_send(struct thread *thread, int peer, uint64_t bytes)
 {

@@ -4,7 +4,7 @@
 
 #include "pmpi/status.h"
 #include "pmpi/transfer.h"
-#include "src/runtime/waits/instances.h"
+#include "src/runtime/sources/waits/instances.h"
 
 /* Add a peer to the thread's awaited ones. `comm` may have been freed since it was used. */
 void observe_send(struct thread *thread, int peer, uint64_t bytes);

@@ -7,9 +7,9 @@
 #include "pmpi/handles.h"
 #include "src/common/search.h"
 #include "src/format/run_folder.h"
+#include "src/runtime/base/lineage.h"
 #include "src/runtime/base/notes.h"
-#include "src/runtime/lineage.h"
-#include "src/runtime/output/place.h"
+#include "src/runtime/core/storage/place.h"
 
 #define ENV_PROGRAM "/usr/bin/env"
 

@@ -3,7 +3,7 @@
 #define HPCPROF_PMPI_TRANSFER_H
 
 #include "pmpi/handles.h"
-#include "src/runtime/calls/call.h"
+#include "src/runtime/core/calls/call.h"
 
 enum transfer_flag {
     TRANSFER_SIZED = 1 << 0,         /* it has a message, though perhaps an empty one */

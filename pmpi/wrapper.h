@@ -8,10 +8,10 @@
 #include "pmpi/lifecycle.h"
 #include "pmpi/messages.h"
 #include "pmpi/naming.h"
+#include "pmpi/pcontrol.h"
 #include "pmpi/spawn.h"
 #include "pmpi/waitall.h"
-#include "src/runtime/process.h"
-#include "src/runtime/regions/pcontrol.h"
+#include "src/runtime/core/process.h"
 
 /* Every MPI argument is an integer or a pointer and takes one register or stack slot. Wrappers
  * receive and forward them as such, so the 64-bit handles of one MPI survive a build for the

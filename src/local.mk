@@ -77,8 +77,26 @@ hpcprof_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CPPFLAGS)
 hpcprof_LDADD = libformat.la libcommon.la $(ZSTD_LIBS) $(HWLOC_LIBS)
 
 runtime_sources = \
-    src/runtime/activity.c \
-    src/runtime/activity.h \
+    src/runtime/assembly/commands.c \
+    src/runtime/assembly/commands.h \
+    src/runtime/assembly/endings.c \
+    src/runtime/assembly/endings.h \
+    src/runtime/assembly/interpose.c \
+    src/runtime/assembly/interpose.h \
+    src/runtime/assembly/keeper.c \
+    src/runtime/assembly/keeper.h \
+    src/runtime/assembly/output/call_rows.c \
+    src/runtime/assembly/output/capture.c \
+    src/runtime/assembly/output/output.c \
+    src/runtime/assembly/output/output.h \
+    src/runtime/assembly/output/region_rows.c \
+    src/runtime/assembly/output/ring.c \
+    src/runtime/assembly/output/ring.h \
+    src/runtime/assembly/output/shrink.c \
+    src/runtime/assembly/output/shrink.h \
+    src/runtime/assembly/output/slices.c \
+    src/runtime/assembly/output/slices.h \
+    src/runtime/assembly/thread_starts.c \
     src/runtime/base/arena.c \
     src/runtime/base/arena.h \
     src/runtime/base/aside.c \
@@ -89,11 +107,17 @@ runtime_sources = \
     src/runtime/base/clock.h \
     src/runtime/base/descriptors.c \
     src/runtime/base/descriptors.h \
+    src/runtime/base/go.c \
+    src/runtime/base/go.h \
+    src/runtime/base/host.c \
+    src/runtime/base/host.h \
     src/runtime/base/index.c \
     src/runtime/base/index.h \
     src/runtime/base/kernel.h \
     src/runtime/base/launch_time.c \
     src/runtime/base/launch_time.h \
+    src/runtime/base/lineage.c \
+    src/runtime/base/lineage.h \
     src/runtime/base/mappings.c \
     src/runtime/base/mappings.h \
     src/runtime/base/marks.c \
@@ -106,136 +130,110 @@ runtime_sources = \
     src/runtime/base/next.h \
     src/runtime/base/notes.c \
     src/runtime/base/notes.h \
+    src/runtime/base/os_events.c \
+    src/runtime/base/os_events.h \
     src/runtime/base/sharing.c \
     src/runtime/base/sharing.h \
+    src/runtime/base/signals/actions.c \
+    src/runtime/base/signals/actions.h \
+    src/runtime/base/signals/masks.c \
+    src/runtime/base/signals/masks.h \
+    src/runtime/base/signals/relay.c \
+    src/runtime/base/signals/relay.h \
+    src/runtime/base/signals/restart.c \
+    src/runtime/base/signals/restart.h \
+    src/runtime/base/signals/setters.c \
+    src/runtime/base/signals/stack.c \
+    src/runtime/base/signals/stack.h \
+    src/runtime/base/tail_calls.c \
+    src/runtime/base/tail_calls.h \
+    src/runtime/base/unwind/cfi.c \
+    src/runtime/base/unwind/cfi.h \
+    src/runtime/base/unwind/dry_run.c \
+    src/runtime/base/unwind/dry_run.h \
+    src/runtime/base/unwind/instructions.h \
+    src/runtime/base/unwind/instructions_aarch64.c \
+    src/runtime/base/unwind/instructions_x86.c \
+    src/runtime/base/unwind/unwind.c \
+    src/runtime/base/unwind/unwind.h \
     src/runtime/base/valgrind.h \
-    src/runtime/calls/bindings.c \
-    src/runtime/calls/bindings.h \
-    src/runtime/calls/call.c \
-    src/runtime/calls/call.h \
-    src/runtime/calls/call_state.h \
-    src/runtime/calls/interruptions.c \
-    src/runtime/calls/interruptions.h \
-    src/runtime/calls/jumps.c \
-    src/runtime/calls/polling.c \
-    src/runtime/calls/polling.h \
-    src/runtime/calls/sites.c \
-    src/runtime/calls/sites.h \
-    src/runtime/calls/tail_calls.c \
-    src/runtime/calls/tail_calls.h \
-    src/runtime/counters/counters.c \
-    src/runtime/counters/counters.h \
-    src/runtime/counters/event_choice.c \
-    src/runtime/counters/events.c \
-    src/runtime/counters/events.h \
-    src/runtime/counters/os_events.c \
-    src/runtime/counters/os_events.h \
-    src/runtime/counters/process_totals.c \
-    src/runtime/counters/process_totals.h \
-    src/runtime/endings.c \
-    src/runtime/endings.h \
-    src/runtime/go.c \
-    src/runtime/go.h \
-    src/runtime/interpose.c \
-    src/runtime/interpose.h \
-    src/runtime/keeper/commands.c \
-    src/runtime/keeper/commands.h \
-    src/runtime/keeper/keeper.c \
-    src/runtime/keeper/keeper.h \
-    src/runtime/lineage.c \
-    src/runtime/lineage.h \
-    src/runtime/openmp/gomp.c \
-    src/runtime/openmp/gomp.h \
-    src/runtime/openmp/ompt.c \
-    src/runtime/openmp/openmp.c \
-    src/runtime/openmp/openmp.h \
-    src/runtime/openmp/turns.c \
-    src/runtime/openmp/turns.h \
-    src/runtime/output/allowance.c \
-    src/runtime/output/allowance.h \
-    src/runtime/output/books.c \
-    src/runtime/output/books.h \
-    src/runtime/output/host.c \
-    src/runtime/output/host.h \
-    src/runtime/output/output.c \
-    src/runtime/output/output.h \
-    src/runtime/output/part_calls.c \
-    src/runtime/output/part_regions.c \
-    src/runtime/output/place.c \
-    src/runtime/output/place.h \
-    src/runtime/output/ring.c \
-    src/runtime/output/ring.h \
-    src/runtime/output/shrink.c \
-    src/runtime/output/shrink.h \
-    src/runtime/output/slices.c \
-    src/runtime/output/slices.h \
-    src/runtime/output/snapshot.c \
-    src/runtime/output/snapshot.h \
-    src/runtime/output/snapshot_rows.c \
-    src/runtime/output/thread_part.h \
-    src/runtime/output/trace.c \
-    src/runtime/output/trace.h \
-    src/runtime/process.c \
-    src/runtime/process.h \
-    src/runtime/regions/filter.c \
-    src/runtime/regions/filter.h \
-    src/runtime/regions/ignored.c \
-    src/runtime/regions/ignored.h \
-    src/runtime/regions/overlaps.c \
-    src/runtime/regions/overlaps.h \
-    src/runtime/regions/pcontrol.c \
-    src/runtime/regions/pcontrol.h \
-    src/runtime/regions/regions.c \
-    src/runtime/regions/regions.h \
-    src/runtime/sampler/call_tree.c \
-    src/runtime/sampler/call_tree.h \
-    src/runtime/sampler/cfi.c \
-    src/runtime/sampler/cfi.h \
-    src/runtime/sampler/charges.c \
-    src/runtime/sampler/charges.h \
-    src/runtime/sampler/dry_run.c \
-    src/runtime/sampler/dry_run.h \
-    src/runtime/sampler/instructions.h \
-    src/runtime/sampler/instructions_aarch64.c \
-    src/runtime/sampler/instructions_x86.c \
-    src/runtime/sampler/pace.c \
-    src/runtime/sampler/pace.h \
-    src/runtime/sampler/plan.c \
-    src/runtime/sampler/plan.h \
-    src/runtime/sampler/restart.c \
-    src/runtime/sampler/restart.h \
-    src/runtime/sampler/sampler.c \
-    src/runtime/sampler/sampler.h \
-    src/runtime/sampler/source.c \
-    src/runtime/sampler/source.h \
-    src/runtime/sampler/stacks.c \
-    src/runtime/sampler/stacks.h \
-    src/runtime/sampler/strangers.c \
-    src/runtime/sampler/strangers.h \
-    src/runtime/sampler/unwind.c \
-    src/runtime/sampler/unwind.h \
-    src/runtime/signals/actions.c \
-    src/runtime/signals/actions.h \
-    src/runtime/signals/masks.c \
-    src/runtime/signals/masks.h \
-    src/runtime/signals/relay.c \
-    src/runtime/signals/relay.h \
-    src/runtime/signals/setters.c \
-    src/runtime/signals/stack.c \
-    src/runtime/signals/stack.h \
-    src/runtime/span.c \
-    src/runtime/span.h \
-    src/runtime/switch.c \
-    src/runtime/switch.h \
-    src/runtime/thread.c \
-    src/runtime/thread.h \
-    src/runtime/thread_starts.c \
-    src/runtime/threading/waits.c \
-    src/runtime/threading/waits.h \
-    src/runtime/waits/blocked.c \
-    src/runtime/waits/blocked.h \
-    src/runtime/waits/instances.c \
-    src/runtime/waits/instances.h
+    src/runtime/core/activity.c \
+    src/runtime/core/activity.h \
+    src/runtime/core/bindings.c \
+    src/runtime/core/bindings.h \
+    src/runtime/core/call_state.h \
+    src/runtime/core/calls/call.c \
+    src/runtime/core/calls/call.h \
+    src/runtime/core/calls/interruptions.c \
+    src/runtime/core/calls/interruptions.h \
+    src/runtime/core/calls/jumps.c \
+    src/runtime/core/filter.c \
+    src/runtime/core/filter.h \
+    src/runtime/core/markers/ignored.c \
+    src/runtime/core/markers/ignored.h \
+    src/runtime/core/markers/overlaps.c \
+    src/runtime/core/markers/overlaps.h \
+    src/runtime/core/polling.c \
+    src/runtime/core/polling.h \
+    src/runtime/core/process.c \
+    src/runtime/core/process.h \
+    src/runtime/core/process_totals.c \
+    src/runtime/core/process_totals.h \
+    src/runtime/core/regions.c \
+    src/runtime/core/regions.h \
+    src/runtime/core/sites.c \
+    src/runtime/core/sites.h \
+    src/runtime/core/snapshot.c \
+    src/runtime/core/snapshot.h \
+    src/runtime/core/span.c \
+    src/runtime/core/span.h \
+    src/runtime/core/storage/allowance.c \
+    src/runtime/core/storage/allowance.h \
+    src/runtime/core/storage/place.c \
+    src/runtime/core/storage/place.h \
+    src/runtime/core/switch.c \
+    src/runtime/core/switch.h \
+    src/runtime/core/thread.c \
+    src/runtime/core/thread.h \
+    src/runtime/core/thread_part.h \
+    src/runtime/sources/counters/counters.c \
+    src/runtime/sources/counters/counters.h \
+    src/runtime/sources/counters/event_choice.c \
+    src/runtime/sources/counters/events.c \
+    src/runtime/sources/counters/events.h \
+    src/runtime/sources/locks/locks.c \
+    src/runtime/sources/locks/locks.h \
+    src/runtime/sources/openmp/gomp.c \
+    src/runtime/sources/openmp/gomp.h \
+    src/runtime/sources/openmp/ompt.c \
+    src/runtime/sources/openmp/openmp.c \
+    src/runtime/sources/openmp/openmp.h \
+    src/runtime/sources/openmp/turns.c \
+    src/runtime/sources/openmp/turns.h \
+    src/runtime/sources/sampler/books.c \
+    src/runtime/sources/sampler/books.h \
+    src/runtime/sources/sampler/call_tree.c \
+    src/runtime/sources/sampler/call_tree.h \
+    src/runtime/sources/sampler/charges.c \
+    src/runtime/sources/sampler/charges.h \
+    src/runtime/sources/sampler/pace.c \
+    src/runtime/sources/sampler/pace.h \
+    src/runtime/sources/sampler/plan.c \
+    src/runtime/sources/sampler/plan.h \
+    src/runtime/sources/sampler/sampler.c \
+    src/runtime/sources/sampler/sampler.h \
+    src/runtime/sources/sampler/stacks.c \
+    src/runtime/sources/sampler/stacks.h \
+    src/runtime/sources/sampler/strangers.c \
+    src/runtime/sources/sampler/strangers.h \
+    src/runtime/sources/sampler/trigger.c \
+    src/runtime/sources/sampler/trigger.h \
+    src/runtime/sources/trace/trace.c \
+    src/runtime/sources/trace/trace.h \
+    src/runtime/sources/waits/blocked.c \
+    src/runtime/sources/waits/blocked.h \
+    src/runtime/sources/waits/instances.c \
+    src/runtime/sources/waits/instances.h
 
 itt_sources = \
     src/itt/collector.c \
@@ -260,7 +258,7 @@ pkglib_LTLIBRARIES = libhpcprof.la libhpcprof-threading.la
 libhpcprof_la_SOURCES =
 libhpcprof_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_la_LIBADD = $(runtime_libs)
-libhpcprof_threading_la_SOURCES = src/runtime/threading/wrappers.c
+libhpcprof_threading_la_SOURCES = src/runtime/sources/locks/wrappers.c
 libhpcprof_threading_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_threading_la_LIBADD = $(runtime_libs)
 

@@ -6,10 +6,10 @@
 
 #include "src/itt/itt_handles.h"
 #include "src/runtime/base/notes.h"
-#include "src/runtime/process.h"
-#include "src/runtime/regions/ignored.h"
-#include "src/runtime/regions/overlaps.h"
-#include "src/runtime/switch.h"
+#include "src/runtime/core/markers/ignored.h"
+#include "src/runtime/core/markers/overlaps.h"
+#include "src/runtime/core/process.h"
+#include "src/runtime/core/switch.h"
 
 /* The thread and domain of a call; `thread` is NULL if the call is not to be recorded. */
 struct scope {

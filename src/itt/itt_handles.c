@@ -1,7 +1,7 @@
 #include "src/itt/itt_handles.h"
 
 #include "src/runtime/base/index.h"
-#include "src/runtime/process.h"
+#include "src/runtime/core/process.h"
 
 /* One for each name, for whichever use it is asked for. */
 struct handles {

@@ -1,0 +1,26 @@
+/* --ring-buffer: a snapshot is kept after each tenth of the window, and a record is the present
+ * less the one nearest to a window ago. Callers serialise all this. */
+#ifndef HPCPROF_RUNTIME_RING_H
+#define HPCPROF_RUNTIME_RING_H
+
+#include "src/runtime/core/snapshot.h"
+
+enum { RING_STEPS = 10, RING_KEPT = RING_STEPS + 2 };
+
+/* Forgets everything before now, the start of the measured span. */
+void ring_restart(void);
+void ring_forget_in_child(void);
+
+/* When the next snapshot should be kept, since the launch; the window moves only with collection.
+ */
+uint64_t ring_due(void);
+
+void ring_keep(const struct snapshot *snapshot);
+
+/* Where the window starts, since the launch; 0 while it still holds the whole run. */
+uint64_t ring_window_start(void);
+
+/* Takes what came before the window out of the snapshot. */
+void ring_subtract(struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,54 @@
+#include "src/runtime/core/snapshot.h"
+#include "src/format/schema.h"
+#include "src/runtime/base/index.h"
+
+size_t snapshot_row_count(const struct snapshot *snapshot, enum section section)
+{
+    return snapshot->rows[section].size / schemas[section].row_size;
+}
+
+size_t snapshot_add_row(struct snapshot *snapshot, enum section section, const void *row,
+                        uintptr_t identity)
+{
+    size_t position = snapshot_row_count(snapshot, section);
+    buffer_append(&snapshot->rows[section], row, schemas[section].row_size);
+    buffer_append(&snapshot->identities[section], &identity, sizeof identity);
+    return position;
+}
+
+static void *append_zeros(struct buffer *buffer, size_t size)
+{
+    void *room = buffer_reserve(buffer, size);
+    buffer->size += room ? size : 0;
+    return room ? memset(room, 0, size) : NULL;
+}
+
+void *snapshot_add_blank_rows(struct snapshot *snapshot, enum section section, size_t count)
+{
+    return append_zeros(&snapshot->identities[section], count * sizeof(uintptr_t))
+               ? append_zeros(&snapshot->rows[section], count * schemas[section].row_size)
+               : NULL;
+}
+
+bool snapshot_publish(struct snapshot *snapshot)
+{
+    bool failed = false;
+    for (int section = 0; section < SECTION_COUNT; section++) {
+        bool is_whole = !snapshot->rows[section].failed && !snapshot->identities[section].failed;
+        snapshot->record.sections[section].rows = snapshot->rows[section].data;
+        snapshot->record.sections[section].count =
+            is_whole ? snapshot_row_count(snapshot, section) : 0;
+        failed |= !is_whole;
+    }
+    return !failed;
+}
+
+struct index *snapshot_index(const struct snapshot *snapshot, enum section section,
+                             struct buffer *memory)
+{
+    size_t count = snapshot->identities[section].size / sizeof(uintptr_t);
+    struct index *index = index_in_buffer(memory, count);
+    for (size_t i = 0; index && i < count; i++)
+        index_set(&index, NULL, snapshot_identities(snapshot, section)[i], i + 1);
+    return index;
+}

@@ -1,0 +1,67 @@
+/* Which events this process counts: the operating system's first, then PAPI's. */
+#ifndef HPCPROF_RUNTIME_EVENTS_H
+#define HPCPROF_RUNTIME_EVENTS_H
+
+#include "src/common/papi_library.h"
+#include "src/runtime/base/os_events.h"
+#include "src/runtime/base/sharing.h"
+
+enum { EVENTS_MAX = OS_EVENTS + PAPI_EVENTS_MAX, COMPONENTS_MAX = 4 };
+
+#define EVENT_BIT(event) (UINT64_C(1) << (event))
+
+struct event {
+    char name[PAPI_NAME_MAX];
+    const char *missing_because; /* NULL if it is counted */
+    int code, component;
+    bool awaits_registration; /* a software-defined event that the program has yet to declare */
+};
+
+extern struct event events[EVENTS_MAX];
+extern size_t event_count;
+
+/* A bit for each event that is not to count spinning: the CPU's own. */
+extern uint64_t events_of_work;
+extern bool events_are_multiplexed;
+
+/* While PAPI opens descriptors for us on this thread. */
+extern THREAD_LOCAL bool events_are_being_opened __attribute__((visibility("hidden")));
+
+/* A thread's handles on the events. PAPI needs a set for each of its components. */
+struct event_sources {
+    size_t set_count;
+    struct event_set {
+        int handle, component;
+        uint8_t size, events[PAPI_EVENTS_MAX];
+    } sets[COMPONENTS_MAX];
+    uint64_t unread; /* a bit for each event that this thread cannot count */
+};
+
+/* Chooses the events, and says which of those asked for this host lacks. */
+void events_start(void);
+
+/* Starts and stops the chosen events, and leaves in `reasons` why any would not run. */
+void events_try(const char *reasons[EVENTS_MAX]);
+
+/* Leaves PAPI to a program that has loaded it since the start. `sources` are the caller's or NULL.
+ */
+void events_give_up_papi(struct event_sources *sources);
+
+void events_forget_in_child(void);
+
+/* Whether it gets rows: the working time is only of use beside the CPU's events. */
+static inline bool event_is_shown(size_t event)
+{
+    return event != EVENT_WORKING_TIME || events_of_work;
+}
+
+/* NULL if the event has been counted. */
+const char *event_why_missing(size_t event);
+
+/* These are for the calling thread's own sources. Values count from an arbitrary start; those of
+ * unread events are left as they were. */
+void events_open(struct event_sources *sources);
+void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX]);
+void events_close(struct event_sources *sources);
+
+#endif
