@@ -146,7 +146,7 @@ HOT_INLINE struct settling completion_begin_settling(const struct completion *co
 HOT_INLINE void completion_end_settling(const struct settling *settling)
 {
     if (UNLIKELY(settling->observes))
-        observe_blocked(settling->thread, settling->site, settling->blocked_ticks);
+        blocked_on_peers(settling->site, settling->blocked_ticks);
 }
 
 HOT_INLINE void completion_settle_all(const struct completion *completion, const struct call *call,

@@ -9,6 +9,7 @@
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/core/process.h"
+#include "src/runtime/core/storage/place.h"
 
 #ifdef OPEN_MPI
 #define ABI_SIGNATURE "ompi_mpi_comm_world"
@@ -97,7 +98,7 @@ bool library_check(void)
         POKE(foreign, true);
         process_set_flag(PROCESS_MPI_UNMEASURED);
         note_add(text);
-        process_say(text);
+        place_say(text);
     }
     return library.native;
 }

@@ -4,6 +4,7 @@
 #include "pmpi/request_objects.h"
 #include "pmpi/requests.h"
 #include "src/common/text.h"
+#include "src/runtime/assembly/mpi_span.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/switch.h"
 
@@ -20,7 +21,7 @@ static void identify(int rank, int size)
         *tab = ' ';
     request_objects_examine(version);
     POKE(library.is_ending, false);
-    process_identify((struct mpi_identity){rank, size, text_trim(version)});
+    mpi_span_identify(rank, size, text_trim(version));
 }
 
 void lifecycle_leave_init(int result)
@@ -36,7 +37,7 @@ void lifecycle_leave_init(int result)
         naming_id(library.self);
         identify(rank, size);
     }
-    process_leave_mpi_init(result == MPI_SUCCESS);
+    mpi_span_leave_init(result == MPI_SUCCESS);
 }
 
 void lifecycle_enter_finalize(void)
@@ -44,7 +45,7 @@ void lifecycle_enter_finalize(void)
     if (has_world)
         requests_settle_leftovers(thread_current);
     POKE(library.is_ending, true);
-    process_enter_mpi_finalize();
+    mpi_span_enter_finalize();
     sites_end_span(thread_current);
     POKE(finalizing, thread_current);
 }
@@ -53,7 +54,7 @@ void lifecycle_leave_finalize(void)
 {
     POKE(finalizing, NULL);
     has_world = false;
-    process_leave_mpi_finalize();
+    mpi_span_leave_finalize();
 }
 
 bool lifecycle_enter_callback(struct thread *thread)

@@ -5,7 +5,7 @@
 
 void observe_send(struct thread *thread, int peer, uint64_t bytes)
 {
-    awaited_add(&thread->awaited, peer, false, bytes);
+    blocked_add_message(thread, peer, false, bytes);
 }
 
 void observe_receive(struct thread *thread, MPI_Comm comm, const MPI_Status *status, bool is_probe)
@@ -14,19 +14,10 @@ void observe_receive(struct thread *thread, MPI_Comm comm, const MPI_Status *sta
         (comm != library.world && !communicator_if_known(comm)))
         return;
     int peer = communicator_peer(comm, status->MPI_SOURCE);
-    awaited_add(&thread->awaited, peer, true, is_probe ? 0 : status_bytes(status));
-    if (thread->trace && peer >= 0 && !is_probe)
-        trace_add(thread, thread->trace,
-                  (struct trace_event){TRACE_RECEIVE, (uint32_t)peer, status_bytes(status),
-                                       (uint32_t)status->MPI_TAG});
-}
-
-void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks)
-{
-    static uint64_t shortest;
-    if (!PEEK(shortest))
-        POKE(shortest, clock_from_ns(BLOCKED_FROM_NS));
-    blocked_on_peers(site, &thread->awaited, ticks >= PEEK(shortest) ? ticks : 0);
+    blocked_add_message(thread, peer, true, is_probe ? 0 : status_bytes(status));
+    if (trace_is_on(thread) && peer >= 0 && !is_probe)
+        trace_add(thread, (struct trace_event){TRACE_RECEIVE, (uint32_t)peer, status_bytes(status),
+                                               (uint32_t)status->MPI_TAG});
 }
 
 void observe_name_communicator(MPI_Comm comm, struct members *members)
@@ -53,10 +44,9 @@ void observe_trace_collective(struct thread *thread, const struct members *membe
                               uint64_t sent, uint64_t received)
 {
     if (!members->is_inter)
-        trace_add(thread, thread->trace,
-                  (struct trace_event){TRACE_COLLECTIVE, (uint32_t)members->rank,
-                                       members->group_id >> 36,
-                                       (uint64_t)(root < 0 ? 0 : root + 1)});
+        trace_add(thread, (struct trace_event){TRACE_COLLECTIVE, (uint32_t)members->rank,
+                                               members->group_id >> 36,
+                                               (uint64_t)(root < 0 ? 0 : root + 1)});
     if (sent || received)
-        trace_add(thread, thread->trace, (struct trace_event){TRACE_BYTES, 0, sent, received});
+        trace_add(thread, (struct trace_event){TRACE_BYTES, 0, sent, received});
 }

@@ -4,14 +4,13 @@
 
 #include "pmpi/status.h"
 #include "pmpi/transfer.h"
+#include "src/runtime/sources/waits/blocked.h"
 #include "src/runtime/sources/waits/instances.h"
 
-/* Add a peer to the thread's awaited ones. `comm` may have been freed since it was used. */
+/* Name a message that the call has waited for; blocked_on_peers() follows. `comm` may have been
+ * freed since it was used. */
 void observe_send(struct thread *thread, int peer, uint64_t bytes);
 void observe_receive(struct thread *thread, MPI_Comm comm, const MPI_Status *status, bool is_probe);
-
-/* Charges the time to the awaited peers. */
-void observe_blocked(struct thread *thread, struct site *site, uint64_t ticks);
 
 HOT_INLINE bool is_worth_observing(const struct call *call, uint64_t ticks)
 {
@@ -29,7 +28,7 @@ HOT_INLINE void observe_transfer(const struct call *call, struct transfer transf
         observe_send(call->thread, transfer.peer, transfer.sent);
     if (transfer.flags & TRANSFER_HAS_COMM)
         observe_receive(call->thread, transfer.comm, status, false);
-    observe_blocked(call->thread, call->site, call->ticks);
+    blocked_on_peers(call->site, call->ticks);
 }
 
 HOT_INLINE void observe_probe(const struct call *call, MPI_Comm comm, const MPI_Status *status,
@@ -38,7 +37,7 @@ HOT_INLINE void observe_probe(const struct call *call, MPI_Comm comm, const MPI_
     if (is_worth_observing(call, ticks)) {
         communicator_members(comm);
         observe_receive(call->thread, comm, status, true);
-        observe_blocked(call->thread, call->site, ticks);
+        blocked_on_peers(call->site, ticks);
     }
 }
 
@@ -105,7 +104,7 @@ HOT_INLINE void observe_collective(const struct call *call, MPI_Comm comm, enum 
 HOT_INLINE void observe_collective_bytes(const struct call *call, MPI_Comm comm, int root,
                                          struct transfer transfer)
 {
-    if (UNLIKELY(call->thread->trace))
+    if (trace_is_on(call->thread))
         observe_trace_collective(call->thread, communicator_members(comm), root, transfer.sent,
                                  transfer.received);
 }

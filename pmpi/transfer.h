@@ -4,6 +4,7 @@
 
 #include "pmpi/handles.h"
 #include "src/runtime/core/calls/call.h"
+#include "src/runtime/sources/trace/trace.h"
 
 enum transfer_flag {
     TRANSFER_SIZED = 1 << 0,         /* it has a message, though perhaps an empty one */
@@ -56,10 +57,9 @@ HOT_INLINE struct peer *transfer_count_bytes(struct site *site, struct cell *cel
         site_count_message(site, (uint32_t)transfer.peer, PEER_FETCHED_FROM, transfer.received);
     if (!(transfer.flags & TRANSFER_TO_PEER) || UNLIKELY(transfer.peer < 0))
         return NULL;
-    if (transfer.flags & TRANSFER_IS_MESSAGE && UNLIKELY(site->thread->trace))
-        trace_add(site->thread, site->thread->trace,
-                  (struct trace_event){TRACE_SEND, (uint32_t)transfer.peer, transfer.sent,
-                                       (uint32_t)transfer.tag});
+    if (transfer.flags & TRANSFER_IS_MESSAGE && trace_is_on(site->thread))
+        trace_add(site->thread, (struct trace_event){TRACE_SEND, (uint32_t)transfer.peer,
+                                                     transfer.sent, (uint32_t)transfer.tag});
     return site_count_message(site, (uint32_t)transfer.peer, PEER_SENT_TO, transfer.sent);
 }
 

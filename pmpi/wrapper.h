@@ -11,7 +11,8 @@
 #include "pmpi/pcontrol.h"
 #include "pmpi/spawn.h"
 #include "pmpi/waitall.h"
-#include "src/runtime/core/process.h"
+#include "src/runtime/assembly/ending.h"
+#include "src/runtime/assembly/mpi_span.h"
 
 /* Every MPI argument is an integer or a pointer and takes one register or stack slot. Wrappers
  * receive and forward them as such, so the 64-bit handles of one MPI survive a build for the

@@ -79,23 +79,39 @@ hpcprof_LDADD = libformat.la libcommon.la $(ZSTD_LIBS) $(HWLOC_LIBS)
 runtime_sources = \
     src/runtime/assembly/commands.c \
     src/runtime/assembly/commands.h \
-    src/runtime/assembly/endings.c \
-    src/runtime/assembly/endings.h \
+    src/runtime/assembly/duties.c \
+    src/runtime/assembly/duties.h \
+    src/runtime/assembly/ending.c \
+    src/runtime/assembly/ending.h \
+    src/runtime/assembly/exits.c \
+    src/runtime/assembly/exits.h \
+    src/runtime/assembly/forks.c \
+    src/runtime/assembly/forks.h \
     src/runtime/assembly/interpose.c \
     src/runtime/assembly/interpose.h \
     src/runtime/assembly/keeper.c \
     src/runtime/assembly/keeper.h \
+    src/runtime/assembly/mpi_span.c \
+    src/runtime/assembly/mpi_span.h \
     src/runtime/assembly/output/call_rows.c \
+    src/runtime/assembly/output/call_rows.h \
     src/runtime/assembly/output/capture.c \
+    src/runtime/assembly/output/capture.h \
     src/runtime/assembly/output/output.c \
     src/runtime/assembly/output/output.h \
+    src/runtime/assembly/output/process_rows.c \
+    src/runtime/assembly/output/process_rows.h \
     src/runtime/assembly/output/region_rows.c \
+    src/runtime/assembly/output/region_rows.h \
     src/runtime/assembly/output/ring.c \
     src/runtime/assembly/output/ring.h \
     src/runtime/assembly/output/shrink.c \
     src/runtime/assembly/output/shrink.h \
     src/runtime/assembly/output/slices.c \
     src/runtime/assembly/output/slices.h \
+    src/runtime/assembly/sources.c \
+    src/runtime/assembly/sources.h \
+    src/runtime/assembly/startup.c \
     src/runtime/assembly/thread_starts.c \
     src/runtime/base/arena.c \
     src/runtime/base/arena.h \
@@ -132,6 +148,8 @@ runtime_sources = \
     src/runtime/base/notes.h \
     src/runtime/base/os_events.c \
     src/runtime/base/os_events.h \
+    src/runtime/base/owner.c \
+    src/runtime/base/owner.h \
     src/runtime/base/sharing.c \
     src/runtime/base/sharing.h \
     src/runtime/base/signals/actions.c \
@@ -179,30 +197,41 @@ runtime_sources = \
     src/runtime/core/process.h \
     src/runtime/core/process_totals.c \
     src/runtime/core/process_totals.h \
+    src/runtime/core/reading.c \
+    src/runtime/core/reading.h \
     src/runtime/core/regions.c \
     src/runtime/core/regions.h \
     src/runtime/core/sites.c \
     src/runtime/core/sites.h \
     src/runtime/core/snapshot.c \
     src/runtime/core/snapshot.h \
+    src/runtime/core/source.c \
+    src/runtime/core/source.h \
     src/runtime/core/span.c \
     src/runtime/core/span.h \
     src/runtime/core/storage/allowance.c \
     src/runtime/core/storage/allowance.h \
     src/runtime/core/storage/place.c \
     src/runtime/core/storage/place.h \
+    src/runtime/core/storage/ring_steps.h \
     src/runtime/core/switch.c \
     src/runtime/core/switch.h \
     src/runtime/core/thread.c \
     src/runtime/core/thread.h \
     src/runtime/core/thread_part.h \
+    src/runtime/core/threads.c \
+    src/runtime/core/threads.h \
+    src/runtime/core/upcalls.h \
+    src/runtime/sources/concurrency/concurrency.c \
     src/runtime/sources/counters/counters.c \
     src/runtime/sources/counters/counters.h \
     src/runtime/sources/counters/event_choice.c \
     src/runtime/sources/counters/events.c \
     src/runtime/sources/counters/events.h \
+    src/runtime/sources/counters/regions.c \
+    src/runtime/sources/counters/rows.c \
+    src/runtime/sources/counters/totals.c \
     src/runtime/sources/locks/locks.c \
-    src/runtime/sources/locks/locks.h \
     src/runtime/sources/openmp/gomp.c \
     src/runtime/sources/openmp/gomp.h \
     src/runtime/sources/openmp/ompt.c \
@@ -210,30 +239,43 @@ runtime_sources = \
     src/runtime/sources/openmp/openmp.h \
     src/runtime/sources/openmp/turns.c \
     src/runtime/sources/openmp/turns.h \
+    src/runtime/sources/sampler/blocking.c \
+    src/runtime/sources/sampler/blocking.h \
     src/runtime/sources/sampler/books.c \
     src/runtime/sources/sampler/books.h \
     src/runtime/sources/sampler/call_tree.c \
     src/runtime/sources/sampler/call_tree.h \
     src/runtime/sources/sampler/charges.c \
     src/runtime/sources/sampler/charges.h \
+    src/runtime/sources/sampler/handler.c \
+    src/runtime/sources/sampler/handler.h \
     src/runtime/sources/sampler/pace.c \
     src/runtime/sources/sampler/pace.h \
     src/runtime/sources/sampler/plan.c \
     src/runtime/sources/sampler/plan.h \
+    src/runtime/sources/sampler/rows.c \
+    src/runtime/sources/sampler/rows.h \
     src/runtime/sources/sampler/sampler.c \
     src/runtime/sources/sampler/sampler.h \
+    src/runtime/sources/sampler/silences.c \
+    src/runtime/sources/sampler/silences.h \
     src/runtime/sources/sampler/stacks.c \
     src/runtime/sources/sampler/stacks.h \
     src/runtime/sources/sampler/strangers.c \
     src/runtime/sources/sampler/strangers.h \
     src/runtime/sources/sampler/trigger.c \
     src/runtime/sources/sampler/trigger.h \
+    src/runtime/sources/trace/chunks.c \
+    src/runtime/sources/trace/chunks.h \
+    src/runtime/sources/trace/files.c \
+    src/runtime/sources/trace/files.h \
     src/runtime/sources/trace/trace.c \
     src/runtime/sources/trace/trace.h \
     src/runtime/sources/waits/blocked.c \
     src/runtime/sources/waits/blocked.h \
     src/runtime/sources/waits/instances.c \
-    src/runtime/sources/waits/instances.h
+    src/runtime/sources/waits/instances.h \
+    src/runtime/sources/waits/waits.c
 
 itt_sources = \
     src/itt/collector.c \
@@ -258,7 +300,9 @@ pkglib_LTLIBRARIES = libhpcprof.la libhpcprof-threading.la
 libhpcprof_la_SOURCES =
 libhpcprof_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_la_LIBADD = $(runtime_libs)
-libhpcprof_threading_la_SOURCES = src/runtime/sources/locks/wrappers.c
+libhpcprof_threading_la_SOURCES = \
+    src/runtime/sources/concurrency/sleeps.c \
+    src/runtime/sources/locks/wrappers.c
 libhpcprof_threading_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_threading_la_LIBADD = $(runtime_libs)
 

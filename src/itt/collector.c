@@ -10,6 +10,7 @@
 #include "src/runtime/core/markers/overlaps.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/switch.h"
+#include "src/runtime/core/threads.h"
 
 /* The thread and domain of a call; `thread` is NULL if the call is not to be recorded. */
 struct scope {
@@ -253,7 +254,7 @@ static void marker(const __itt_domain *domain, __itt_id id, __itt_string_handle 
                    __itt_scope reach)
 {
     struct scope scope = scope_of(domain);
-    if (scope.thread && scope.thread->trace)
+    if (scope.thread && scope.thread->is_followed)
         overlap_mark_instant(scope.thread, scope.domain, handles_string_number(name));
 }
 
@@ -313,7 +314,7 @@ static void thread_set_name(const char *name)
 static void thread_ignore(void)
 {
     struct thread *thread = thread_attach();
-    if (thread && thread != process_main_thread())
+    if (thread && thread != threads_main())
         POKE(thread->ignored, true);
 }
 
@@ -372,7 +373,7 @@ EXPORTED void *hpcprof_itt_find(const char *name)
         SAME_NAME(begin_named), SAME_NAME(end_named),
     };
     // clang-format on
-    process_start_counters();
+    process_prove_real();
     for (size_t i = 0; process_is_profiled() && i < COUNT_OF(functions); i++)
         if (strcmp(functions[i].name, name) == 0)
             return functions[i].function;

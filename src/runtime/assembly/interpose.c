@@ -4,15 +4,12 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "src/runtime/assembly/ending.h"
 #include "src/runtime/assembly/keeper.h"
 #include "src/runtime/base/descriptors.h"
-#include "src/runtime/base/kernel.h"
-#include "src/runtime/base/modules.h"
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/signals/stack.h"
-#include "src/runtime/core/process.h"
 #include "src/runtime/core/sites.h"
-#include "src/runtime/core/thread.h"
 
 /* What is loaded next may take the same addresses. dlopen needs no wrapper, and would look for
  * libraries along our run path and not the caller's if it had one. */
@@ -23,32 +20,6 @@ EXPORTED int dlclose(void *library)
     sites_note_unload();
     return status;
 }
-
-/* A program that opens PAPI after our start would share our copy. */
-EXPORTED int PAPI_library_init(int version);
-
-int PAPI_library_init(int version)
-{
-    struct thread *thread = thread_if_attached();
-    if (thread || process_is_caller())
-        events_give_up_papi(thread ? &thread->counters.sources : NULL);
-    int (*next)(int) = dlsym(RTLD_NEXT, "PAPI_library_init");
-    if (!next)
-        next = next_in_any_module("PAPI_library_init");
-    return next ? next(version) : -1;
-}
-
-#if __GLIBC_PREREQ(2, 34)
-/* A fork that runs no handlers. */
-EXPORTED pid_t _Fork(void)
-{
-    bool was_profiled = process_is_caller();
-    pid_t child = NEXT(_Fork)();
-    if (child == 0 && was_profiled)
-        process_start_in_child();
-    return child;
-}
-#endif
 
 /* The kernel lets only a lone thread enter a namespace of users or of mounts. */
 static int resume_keeper(bool was_running, int result)
@@ -84,7 +55,8 @@ static long pass_on(long number, const long words[6])
     if (next)
         return next(number, words[0], words[1], words[2], words[3], words[4], words[5]);
     long result = kernel_call6(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-    if ((unsigned long)result < -4095UL)
+    enum { ERROR_NUMBER_MAX = 4095 };
+    if (result >= 0 || result < -ERROR_NUMBER_MAX)
         return result;
     errno = (int)-result;
     return -1;
@@ -99,13 +71,13 @@ EXPORTED long syscall(long number, ...)
         words[i] = va_arg(rest, long);
     va_end(rest);
     if (number == SYS_exit_group)
-        process_end(ENDED_EXIT);
+        ending_write_last(ENDED_EXIT);
     if (number == SYS_exit)
         thread_exit_abruptly();
     if (number == SYS_sigaltstack)
         return signal_stack_change((const stack_t *)words[0], (stack_t *)words[1]);
     long result = pass_on(number, words);
-    if (number != SYS_perf_event_open || result < 0 || !events_are_being_opened)
+    if (number != SYS_perf_event_open || result < 0 || !descriptors_are_for_papi)
         return result;
     result = descriptors_move_aside((int)result);
     if (result < 0)

@@ -13,9 +13,10 @@
 #include "src/runtime/base/go.h"
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/next.h"
+#include "src/runtime/base/owner.h"
 #include "src/runtime/core/process.h"
-#include "src/runtime/core/thread.h"
-#include "src/runtime/sources/sampler/sampler.h"
+#include "src/runtime/core/threads.h"
+#include "src/runtime/sources/sampler/blocking.h"
 
 struct thread_start {
     struct thread_start *next;
@@ -28,19 +29,21 @@ struct thread_start {
 };
 
 /* Not from malloc: a thread's first free makes the C library reserve 64 MB for it. */
-static struct lock lock;
-static struct arena arena;
-static struct thread_start *spare_starts;
+static struct {
+    struct lock lock;
+    struct arena arena;
+    struct thread_start *spare;
+} pool;
 
 static struct thread_start *pack(struct thread_start start)
 {
-    lock_take(&lock);
-    struct thread_start *packed = spare_starts;
+    lock_take(&pool.lock);
+    struct thread_start *packed = pool.spare;
     if (packed)
-        spare_starts = packed->next;
+        pool.spare = packed->next;
     else
-        packed = arena_take(&arena, sizeof *packed);
-    lock_release(&lock);
+        packed = arena_take(&pool.arena, sizeof *packed);
+    lock_release(&pool.lock);
     if (packed) {
         *packed = start;
         threads_count_in();
@@ -51,10 +54,10 @@ static struct thread_start *pack(struct thread_start start)
 static struct thread_start unpack(struct thread_start *packed)
 {
     struct thread_start start = *packed;
-    lock_take(&lock);
-    packed->next = spare_starts;
-    spare_starts = packed;
-    lock_release(&lock);
+    lock_take(&pool.lock);
+    packed->next = pool.spare;
+    pool.spare = packed;
+    lock_release(&pool.lock);
     return start;
 }
 
@@ -66,7 +69,7 @@ static kernel_mask mask_to_expect(const struct thread_start *start)
         return 0;
     if (checkers.sanitizer)
         return start->creator_is_blocked ? ALL_SIGNALS : 0;
-    return kernel_change_mask(SIG_BLOCK, 0);
+    return kernel_current_mask();
 }
 
 static struct thread_start begin(struct thread_start *packed)
@@ -96,10 +99,10 @@ static bool expect_thread(void)
 {
     if (!thread_if_attached() && kernel_thread_id() == getpid())
         thread_attach();
-    if (!process_is_caller())
+    if (!owner_is_caller())
         return false;
     int saved_errno = errno;
-    process_start_counters();
+    process_prove_real();
     threads_expect_several();
     errno = saved_errno;
     return true;
@@ -111,7 +114,7 @@ static struct thread_start *prepare(struct thread_start start)
     if (!expect_thread())
         return NULL;
     start.belongs_to_mpi = thread_belongs_to_mpi || thread_current->call_frame;
-    start.creator_is_blocked = sampler_is_blocked(thread_current);
+    start.creator_is_blocked = blocking_is_in_force();
     return pack(start);
 }
 

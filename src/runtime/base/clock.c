@@ -8,12 +8,14 @@
 
 uint64_t clock_word, clock_ns_per_tick_q32;
 
-struct reading {
+struct both_clocks {
     uint64_t ticks, ns;
 };
 
-static struct reading first;
-static uint64_t read_cost;
+static struct {
+    struct both_clocks first;
+    uint64_t read_cost;
+} calibration;
 
 static bool cycles_are_steady(void)
 {
@@ -40,16 +42,16 @@ uint64_t clock_wall(void)
 }
 
 /* The tightest of a few tries, since any one can be interrupted. */
-static struct reading read_both_clocks(void)
+static struct both_clocks read_both_clocks(void)
 {
-    struct reading best = {0, 0};
+    struct both_clocks best = {0, 0};
     uint64_t best_width = UINT64_MAX;
     for (int i = 0; i < 4; i++) {
         uint64_t before = clock_wall(), ns = read_clock_ns(CLOCK_MONOTONIC);
         uint64_t width = clock_wall() - before;
         if (width < best_width) {
             best_width = width;
-            best = (struct reading){before + width / 2, ns};
+            best = (struct both_clocks){before + width / 2, ns};
         }
     }
     return best;
@@ -57,9 +59,10 @@ static struct reading read_both_clocks(void)
 
 void clock_calibrate(void)
 {
-    struct reading now = read_both_clocks();
-    POKE(clock_ns_per_tick_q32, (uint64_t)(((unsigned __int128)(now.ns - first.ns) << 32) /
-                                           LARGER(now.ticks - first.ticks, 1)));
+    struct both_clocks now = read_both_clocks();
+    POKE(clock_ns_per_tick_q32,
+         (uint64_t)(((unsigned __int128)(now.ns - calibration.first.ns) << 32) /
+                    LARGER(now.ticks - calibration.first.ticks, 1)));
 }
 
 void clock_start(void)
@@ -67,15 +70,15 @@ void clock_start(void)
     enum { BATCH = 32, ROUGH_CALIBRATION_NS = 10000 };
     uint64_t source = cycles_are_steady() ? 0 : CLOCK_FROM_KERNEL;
     clock_word = source;
-    first = read_both_clocks();
-    read_cost = UINT64_MAX;
+    calibration.first = read_both_clocks();
+    calibration.read_cost = UINT64_MAX;
     do {
         uint64_t before = clock_wall();
         for (int i = 1; i < BATCH; i++)
             clock_wall();
         uint64_t cost = (clock_wall() - before) / BATCH;
-        read_cost = SMALLER(read_cost, cost);
-    } while (read_clock_ns(CLOCK_MONOTONIC) - first.ns < ROUGH_CALIBRATION_NS);
+        calibration.read_cost = SMALLER(calibration.read_cost, cost);
+    } while (read_clock_ns(CLOCK_MONOTONIC) - calibration.first.ns < ROUGH_CALIBRATION_NS);
     clock_calibrate();
     POKE(clock_word, CLOCK_ORIGIN | CLOCK_STANDS | source);
 }
@@ -106,5 +109,5 @@ uint64_t clock_from_ns(uint64_t ns)
 
 uint64_t clock_read_cost(void)
 {
-    return read_cost;
+    return calibration.read_cost;
 }

@@ -25,10 +25,22 @@ void clock_set_standing(bool standing);
 /* Ticks that never stand still. */
 uint64_t clock_wall(void);
 
+/* The time at which the clock stands, or else its offset from clock_wall(). */
+HOT_INLINE uint64_t clock_value_of(uint64_t word)
+{
+    return word & ~(uint64_t)CLOCK_FLAGS;
+}
+
+/* Whether it stands, and at that time: one comparison for both. */
+HOT_INLINE bool clock_stands_at(uint64_t word, uint64_t time)
+{
+    return (word | CLOCK_FROM_KERNEL) == (time | CLOCK_FLAGS);
+}
+
 /* The collected time that goes with a reading of clock_wall() and one of clock_word. */
 static inline uint64_t clock_collected_at(uint64_t wall, uint64_t word)
 {
-    uint64_t value = word & ~(uint64_t)CLOCK_FLAGS;
+    uint64_t value = clock_value_of(word);
     return word & CLOCK_STANDS ? value : wall - value;
 }
 
@@ -70,7 +82,7 @@ HOT_INLINE uint64_t clock_now_given(uint64_t word)
         if (LIKELY(PEEK(clock_word) == word))
             return now;
     } else if (word & CLOCK_STANDS) {
-        return word & ~(uint64_t)CLOCK_FLAGS;
+        return clock_value_of(word);
     }
     return clock_now_carefully();
 }

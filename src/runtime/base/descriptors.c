@@ -13,16 +13,22 @@
 /* The same on all processors, and newer than some C libraries' headers. */
 enum { CALL_PIDFD_OPEN = 434, CALL_CLOSE_RANGE = 436, CALL_PIDFD_GETFD = 438, UNSHARE_FIRST = 2 };
 
+THREAD_LOCAL bool descriptors_are_for_papi;
+
 static THREAD_LOCAL bool is_private;
-static bool cannot_leave;
-static uint64_t errands_cpu_ns;
+
+/* The threads that descriptors_run_apart() starts. */
+static struct {
+    bool cannot_leave; /* a table of their own was refused once */
+    uint64_t cpu_ns;
+} errands;
 
 void descriptors_leave_program(void)
 {
     is_private =
         !checkers_are_present() && kernel_call(CALL_CLOSE_RANGE, 0, UINT_MAX, UNSHARE_FIRST) == 0;
     if (!is_private)
-        POKE(cannot_leave, true);
+        POKE(errands.cannot_leave, true);
 }
 
 bool descriptors_are_private(void)
@@ -66,18 +72,18 @@ static int run_errand(void *argument)
     descriptors_leave_program();
     errand->function(errand->argument);
     is_private = false;
-    ATOMIC_ADD(errands_cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    ATOMIC_ADD(errands.cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     return 0;
 }
 
 uint64_t descriptors_cpu_ns(void)
 {
-    return PEEK(errands_cpu_ns);
+    return PEEK(errands.cpu_ns);
 }
 
 void descriptors_reset_cpu_ns(void)
 {
-    POKE(errands_cpu_ns, 0);
+    POKE(errands.cpu_ns, 0);
 }
 
 /* The C library's other name for clone, which nobody wraps. */
@@ -89,7 +95,7 @@ void descriptors_run_apart(void (*function)(void *), void *argument)
         SLEEPING_CALLERS_TWIN = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
                                 CLONE_SYSVSEM | CLONE_VFORK | CLONE_UNTRACED
     };
-    bool is_possible = !is_private && !PEEK(cannot_leave) && !checkers_are_present();
+    bool is_possible = !is_private && !PEEK(errands.cannot_leave) && !checkers_are_present();
     struct own_stack *stack = is_possible ? own_stack_take() : NULL;
     bool has_run = false;
     if (stack) {

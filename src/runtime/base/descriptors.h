@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-#include "src/common/base.h"
+#include "src/runtime/base/sharing.h"
 
 /* Gives the calling thread an empty table of descriptors of its own. Before Linux 5.9, and under a
  * checker that needs its descriptors on every thread, it does nothing. */
@@ -31,6 +31,9 @@ bool descriptors_hold_signal(const siginfo_t *info);
 
 /* Whether the calling thread could open a file now. */
 bool descriptors_have_room(void);
+
+/* Set while PAPI opens descriptors for us on this thread; our `syscall` then moves them aside. */
+extern THREAD_LOCAL bool descriptors_are_for_papi __attribute__((visibility("hidden")));
 
 /* Moves a descriptor that PAPI will keep out of the program's way. Returns the new number, or -1,
  * with the descriptor closed, if that would leave the program too few. */

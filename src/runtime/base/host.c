@@ -52,7 +52,7 @@ static const char *read_options(void)
 
 void host_describe_process(struct process_row *row)
 {
-    static char host[HOST_NAME_MAX + 1], cpus[1024], run_name[NAME_MAX + 1];
+    static char host[HOST_NAME_MAX + 1], cpus[HOST_CPUS_BYTES], run_name[NAME_MAX + 1];
     gethostname(host, sizeof host - 1);
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         text_copy(executable, sizeof executable, "unknown");

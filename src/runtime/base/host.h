@@ -15,6 +15,8 @@ bool host_is_script_runner(void);
 /* Whether its program came with the system, as the small steps of a script mostly do. */
 bool host_is_system_tool(void);
 
+enum { HOST_CPUS_BYTES = 1024 };
+
 /* Writes the thread's CPUs as "0-3,8"; 0 is the caller. Leaves the list as it was on failure. */
 const char *host_allowed_cpus(pid_t tid, char *list, size_t size);
 

@@ -69,3 +69,11 @@ struct index *index_in_buffer(struct buffer *buffer, size_t keys)
     }
     return index;
 }
+
+void index_clear_values(struct index *index)
+{
+    if (!index || index->count == 0)
+        return;
+    for (size_t i = 0; i <= index->last_offset / sizeof *index->entries; i++)
+        index->entries[i].value = 0;
+}

@@ -24,7 +24,8 @@ extern struct index index_empty;
 /* The entry that holds the key, or else the free one where it belongs. */
 HOT_INLINE bool index_probe(struct index *index, uint64_t key, struct index_entry **entry)
 {
-    for (size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 34;; at += sizeof **entry) {
+    enum { OFFSET_BITS = 30 }; /* the hash is used as an offset in bytes, which saves a shift */
+    for (size_t at = hash_to_bits(key, OFFSET_BITS);; at += sizeof **entry) {
         *entry = (struct index_entry *)((char *)index->entries + (at & index->last_offset));
         uint64_t found = ACQUIRE((*entry)->key);
         if (LIKELY(found == key))
@@ -46,11 +47,20 @@ HOT_INLINE void *index_find(struct index *index, uint64_t key)
     return (void *)index_get(index, key);
 }
 
+/* A hash can be 0, which a key must not be. */
+static inline uint64_t index_key_of_hash(uint64_t hash)
+{
+    return hash | 1;
+}
+
 /* Adds or changes a key, which must not be 0. False if memory ran out. */
 bool index_set(struct index **index, struct arena *arena, uint64_t key, uintptr_t value);
 
 /* Adds a key whose value is `size` new, zeroed bytes, and returns them; NULL if memory ran out. */
 void *index_add_new(struct index **index, struct arena *arena, uint64_t key, size_t size);
+
+/* Sets every value to 0. The index may be NULL. */
+void index_clear_values(struct index *index);
 
 /* An empty index with room for `keys`, so that it needs no arena. It lasts until the buffer is used
  * again. NULL if memory ran out. */

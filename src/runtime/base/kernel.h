@@ -71,6 +71,11 @@ HOT_INLINE kernel_mask kernel_set_mask(kernel_mask mask)
     return kernel_change_mask(SIG_SETMASK, mask);
 }
 
+HOT_INLINE kernel_mask kernel_current_mask(void)
+{
+    return kernel_change_mask(SIG_BLOCK, 0);
+}
+
 /* False if none is pending for this thread or its process. */
 static inline bool kernel_take_pending(int number, siginfo_t *info)
 {

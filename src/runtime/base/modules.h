@@ -29,6 +29,17 @@ struct code_address {
     enum address_kind kind;
 };
 
+/* A module's row in a record. Row 0 stands for none. */
+static inline uint64_t module_row_of(const struct module *module)
+{
+    return module ? module->number : 0;
+}
+
+/* Designated initialisers for the three fields in which a row holds a code_address. */
+#define ADDRESS_FIELDS(address)                                                \
+    .address_kind = (address).kind, .module = module_row_of((address).module), \
+    .offset = (address).offset
+
 /* Every module that has been asked for, even if closed since. */
 extern struct module *modules;
 
@@ -44,6 +55,12 @@ bool module_path_is_mpi(const char *path);
 /* The module that holds the address, or NULL, without waiting for any lock. The answer is settled
  * unless another thread was in the way. */
 const struct module *module_at_in_handler(uintptr_t address, bool *is_settled);
+
+/* The module may be NULL. */
+static inline bool module_is_binding(const struct module *module)
+{
+    return module && module->is_binding;
+}
 
 static inline void module_use(const struct module *module)
 {

@@ -8,14 +8,16 @@
 
 enum { NOTES_MAX = 64, NOTE_BYTES = 400 };
 
-static struct lock lock;
-static char texts[NOTES_MAX][NOTE_BYTES];
-static size_t count;
+static struct {
+    struct lock lock;
+    size_t count;
+    char texts[NOTES_MAX][NOTE_BYTES];
+} notes;
 
 static bool is_known(const char *text)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(texts[i], text) == 0)
+    for (size_t i = 0; i < notes.count; i++)
+        if (strcmp(notes.texts[i], text) == 0)
             return true;
     return false;
 }
@@ -31,23 +33,23 @@ void note_add(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    if (lock_take_within(&lock, NS_PER_SECOND)) {
-        if (count < NOTES_MAX && !is_known(text)) {
-            text_copy(texts[count], NOTE_BYTES,
-                      count + 1 < NOTES_MAX ? text : "Further notes were dropped.");
-            PUBLISH(count, count + 1);
+    if (lock_take_within(&notes.lock, NS_PER_SECOND)) {
+        if (notes.count < NOTES_MAX && !is_known(text)) {
+            text_copy(notes.texts[notes.count], NOTE_BYTES,
+                      notes.count + 1 < NOTES_MAX ? text : "Further notes were dropped.");
+            PUBLISH(notes.count, notes.count + 1);
         }
-        lock_release(&lock);
+        lock_release(&notes.lock);
     }
     errno = saved_errno;
 }
 
 size_t note_count(void)
 {
-    return ACQUIRE(count);
+    return ACQUIRE(notes.count);
 }
 
 const char *note_text(size_t position)
 {
-    return texts[position];
+    return notes.texts[position];
 }

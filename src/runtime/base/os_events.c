@@ -6,23 +6,23 @@
 #include "src/common/files.h"
 
 /* getrusage's own CPU time moves only with the scheduler's tick. */
-static void read_usage(int who, clockid_t clock, uint64_t values[OS_EVENTS])
+static void read_usage(int who, uint64_t cpu_ns, uint64_t values[OS_EVENTS])
 {
     struct rusage usage = {0};
     getrusage(who, &usage);
-    values[EVENT_CPU_TIME] = values[EVENT_WORKING_TIME] = read_clock_ns(clock);
+    values[EVENT_CPU_TIME] = values[EVENT_WORKING_TIME] = cpu_ns;
     values[EVENT_PAGE_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
     values[EVENT_CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
 }
 
-void os_events_read_self(uint64_t values[OS_EVENTS])
+void os_events_read_self(uint64_t cpu_ns, uint64_t values[OS_EVENTS])
 {
-    read_usage(RUSAGE_THREAD, CLOCK_THREAD_CPUTIME_ID, values);
+    read_usage(RUSAGE_THREAD, cpu_ns, values);
 }
 
 void os_events_read_process(uint64_t values[OS_EVENTS])
 {
-    read_usage(RUSAGE_SELF, CLOCK_PROCESS_CPUTIME_ID, values);
+    read_usage(RUSAGE_SELF, read_clock_ns(CLOCK_PROCESS_CPUTIME_ID), values);
 }
 
 /* The kernel's encoding of a thread's clocks, as pthread_getcpuclockid makes it; 0 is the caller.
@@ -44,7 +44,7 @@ uint64_t os_events_children_cpu_ns(void)
     struct rusage usage = {0};
     getrusage(RUSAGE_CHILDREN, &usage);
     return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_SECOND +
-           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * NS_PER_MICROSECOND;
 }
 
 struct os_tick_times os_events_tick_times(void)

@@ -8,7 +8,8 @@
 
 enum { EVENT_CPU_TIME, EVENT_PAGE_FAULTS, EVENT_CONTEXT_SWITCHES, EVENT_WORKING_TIME, OS_EVENTS };
 
-void os_events_read_self(uint64_t values[OS_EVENTS]);
+/* `cpu_ns` is the calling thread's CPU time, read just now. */
+void os_events_read_self(uint64_t cpu_ns, uint64_t values[OS_EVENTS]);
 void os_events_read_process(uint64_t values[OS_EVENTS]);
 
 /* For another thread of this process; slow. False if it is gone. */

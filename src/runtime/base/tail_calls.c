@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include "src/runtime/core/bindings.h"
-
 static bool copy_code(void *copy, uintptr_t address, size_t size)
 {
     return module_is_readable(address, size) && memcpy(copy, (const void *)address, size);
@@ -79,7 +77,7 @@ static bool is_mpi_entry(uintptr_t function)
 {
     const struct module *module = module_at(function);
     Dl_info symbol;
-    return !module || module_is_ours(function) || bindings_own(module) || module->is_openmp ||
+    return !module || module_is_ours(function) || module_is_binding(module) || module->is_openmp ||
            (dladdr((void *)function, &symbol) && symbol.dli_sname &&
             (starts_with(symbol.dli_sname, "MPI_") || starts_with(symbol.dli_sname, "PMPI_")));
 }

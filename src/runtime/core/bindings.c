@@ -46,7 +46,7 @@ static bool is_in_binding(struct thread *thread, uintptr_t address)
     uintptr_t known = index_get(thread->binding_frames, address);
     if (known)
         return known != FRAME_OF_USER;
-    if (bindings_own(module_at(address)))
+    if (module_is_binding(module_at(address)))
         return true;
     learn(thread, address, FRAME_OF_USER);
     return false;
@@ -73,7 +73,7 @@ uintptr_t bindings_unwind(struct thread *thread, uintptr_t return_address, uintp
 bool bindings_made_query(const char *function, uintptr_t return_address)
 {
     Dl_info caller;
-    return bindings_own(module_at(return_address)) && dladdr((void *)return_address, &caller) &&
-           caller.dli_sname && caller.dli_sname[0] != '_' &&
-           !strcasestr(caller.dli_sname, function + strlen("MPI_"));
+    return module_is_binding(module_at(return_address)) &&
+           dladdr((void *)return_address, &caller) && caller.dli_sname &&
+           caller.dli_sname[0] != '_' && !strcasestr(caller.dli_sname, function + strlen("MPI_"));
 }

@@ -9,11 +9,6 @@
 /* Values of thread->binding_frames other than a distance. */
 enum { FRAME_OF_USER = 1, FRAME_OF_VARYING_SIZE = 2 };
 
-static inline bool bindings_own(const struct module *module)
-{
-    return module && module->is_binding;
-}
-
 /* Steps over the binding frames whose size is known, to a site that the region knows; or NULL. A
  * wrong guess leads to a word that is no known call site. */
 HOT_INLINE struct site *bindings_known_site(struct thread *thread, unsigned function_id,

@@ -8,6 +8,7 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/regions.h"
+#include "src/runtime/core/threads.h"
 
 bool filter_is_on(void)
 {

@@ -6,9 +6,13 @@
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/descriptors.h"
 
-static struct lock lock;
-static uint64_t totals[PROCESS_TOTALS], at_resume[PROCESS_TOTALS];
-static bool running, frozen;
+static struct {
+    struct lock lock;
+    uint64_t closed[PROCESS_TOTALS];    /* over the intervals of collection that have ended */
+    uint64_t at_resume[PROCESS_TOTALS]; /* the raw values when the open one began */
+    bool is_running;                    /* an interval is open */
+    bool is_frozen;                     /* the span has ended, so no other will open */
+} totals;
 
 static void read_traffic(void *argument)
 {
@@ -39,48 +43,48 @@ static void read_all(uint64_t values[PROCESS_TOTALS])
 static void add_open_interval(uint64_t values[PROCESS_TOTALS])
 {
     uint64_t now[PROCESS_TOTALS];
-    if (!running)
+    if (!totals.is_running)
         return;
     read_all(now);
     for (int event = 0; event < PROCESS_TOTALS; event++)
-        values[event] += difference(now[event], at_resume[event]);
+        values[event] += difference(now[event], totals.at_resume[event]);
 }
 
 void process_totals_flip(bool standing)
 {
-    if (!lock_take_within(&lock, NS_PER_SECOND))
+    if (!lock_take_within(&totals.lock, NS_PER_SECOND))
         return;
-    add_open_interval(totals);
-    running = !standing && !PEEK(frozen);
-    if (running)
-        read_all(at_resume);
-    lock_release(&lock);
+    add_open_interval(totals.closed);
+    totals.is_running = !standing && !PEEK(totals.is_frozen);
+    if (totals.is_running)
+        read_all(totals.at_resume);
+    lock_release(&totals.lock);
 }
 
 void process_totals_reset(void)
 {
-    lock_take(&lock);
-    memset(totals, 0, sizeof totals);
-    lock_release(&lock);
+    lock_take(&totals.lock);
+    memset(totals.closed, 0, sizeof totals.closed);
+    lock_release(&totals.lock);
 }
 
 void process_totals_forget_in_child(void)
 {
-    running = frozen = false;
+    totals.is_running = totals.is_frozen = false;
     file_traffic_forget();
 }
 
 void process_totals_freeze(void)
 {
-    POKE(frozen, true);
+    POKE(totals.is_frozen, true);
 }
 
 void process_totals_read(uint64_t values[PROCESS_TOTALS])
 {
-    memset(values, 0, sizeof totals);
-    if (!lock_take_within(&lock, NS_PER_SECOND))
+    memset(values, 0, sizeof totals.closed);
+    if (!lock_take_within(&totals.lock, NS_PER_SECOND))
         return;
-    memcpy(values, totals, sizeof totals);
+    memcpy(values, totals.closed, sizeof totals.closed);
     add_open_interval(values);
-    lock_release(&lock);
+    lock_release(&totals.lock);
 }

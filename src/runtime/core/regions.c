@@ -4,6 +4,7 @@
 #include "src/runtime/base/notes.h"
 #include "src/runtime/core/filter.h"
 #include "src/runtime/core/sites.h"
+#include "src/runtime/core/threads.h"
 
 /* Names that are made up for each step use up any limit. Past it, two reserves keep the rows that
  * matter: one for any name that is not of that kind, and a last one for names known to recur. */
@@ -12,12 +13,17 @@ enum { REGIONS_PER_THREAD = 16384, REGIONS_IN_A_RESERVE = 4096 };
 /* A serial name that has come on this many paths is not the name of one step. */
 enum { PATHS_OF_A_RECURRING_NAME = 16 };
 
-struct region region_none = {&index_empty, &index_empty, NULL, &region_none, UINT64_MAX};
+struct region region_none = {.children = &index_empty,
+                             .sites = &index_empty,
+                             .recent_child = &region_none,
+                             .key = UINT64_MAX};
 
 uint64_t region_ticks(const struct region *region)
 {
     uint64_t ticks = PEEK(region->ticks);
-    if ((int64_t)ticks < -(int64_t)(CLOCK_ORIGIN / 2)) {
+    /* Only a time of opening, which is past CLOCK_ORIGIN, can have taken so much off. */
+    bool is_open = (int64_t)ticks < -(int64_t)(CLOCK_ORIGIN / 2);
+    if (is_open) {
         uint64_t ended_at = PEEK(region->ended_at);
         ticks += ended_at ? ended_at : clock_now();
     }
@@ -26,8 +32,8 @@ uint64_t region_ticks(const struct region *region)
 
 static struct region *create(struct thread *thread, struct region *parent, uint64_t key)
 {
-    struct region *region = arena_take(&thread->arena, sizeof *region);
-    if (!region || !counters_prepare_region(thread, region))
+    struct region *region = arena_take(&thread->arena, active_sources.region_bytes);
+    if (!region)
         return NULL;
     region->children = region->sites = region->lasting_sites = &index_empty;
     region->parent = parent;
@@ -38,8 +44,21 @@ static struct region *create(struct thread *thread, struct region *parent, uint6
     region->is_past_limit = region->number > REGIONS_PER_THREAD;
     index_set(&thread->region_paths, &thread->arena, key, index_get(thread->region_paths, key) + 1);
     filter_classify(region);
+    TELL_SOURCES(region_created, thread, region);
     LIST_PUSH(thread->regions, region);
     return region;
+}
+
+/* How many of the two reserves a new path with this key may use. */
+static uint32_t reserves_open_to(const struct thread *thread, uint64_t key)
+{
+    uint32_t name = region_key_name(key);
+    uint64_t paths = index_get(thread->region_paths, key);
+    if (name == NAME_OTHER)
+        return 0;
+    if (name_is_serial(name))
+        return paths >= PATHS_OF_A_RECURRING_NAME ? 2 : 0;
+    return paths > 0 ? 2 : 1;
 }
 
 static bool has_room_for(const struct thread *thread, const struct region *parent, uint64_t key)
@@ -47,13 +66,8 @@ static bool has_room_for(const struct thread *thread, const struct region *paren
     uint32_t count = thread->regions->number;
     if (parent->depth + 1 >= LIMIT_REGION_DEPTH)
         return false;
-    if (count < REGIONS_PER_THREAD)
-        return true;
-    uint64_t paths = index_get(thread->region_paths, key);
-    bool is_serial = name_is_serial((uint32_t)key);
-    bool recurs = is_serial ? paths >= PATHS_OF_A_RECURRING_NAME : paths > 0;
-    uint32_t reserves = (uint32_t)key == NAME_OTHER ? 0 : recurs ? 2 : !is_serial;
-    return count < REGIONS_PER_THREAD + reserves * REGIONS_IN_A_RESERVE;
+    return count < REGIONS_PER_THREAD ||
+           count < REGIONS_PER_THREAD + reserves_open_to(thread, key) * REGIONS_IN_A_RESERVE;
 }
 
 struct region *region_child(struct thread *thread, struct region *parent, uint64_t key)
@@ -66,19 +80,23 @@ struct region *region_child(struct thread *thread, struct region *parent, uint64
             return parent;
         NOTE_ONCE("Regions past %d levels, or past %d paths on a thread, are folded into (other).",
                   LIMIT_REGION_DEPTH - 1, REGIONS_PER_THREAD);
-        bool overlapped = key >> 56 == MARKER_OVERLAPPED;
+        bool overlapped = region_key_marker(key) == MARKER_OVERLAPPED;
         key = region_key(overlapped ? MARKER_OVERLAPPED : MARKER_FOLDED, NAME_EMPTY, NAME_OTHER);
         if ((child = index_find(parent->children, key)))
             return child;
     }
     child = create(thread, parent, key);
-    return child && index_set(&parent->children, &thread->arena, key, (uintptr_t)child) ? child
-                                                                                        : NULL;
+    if (!child || !index_set(&parent->children, &thread->arena, key, (uintptr_t)child))
+        return NULL;
+    return child;
 }
 
+/* `is_new` is false for an instance that has been counted already, under another path. */
 static void open_instance(struct thread *thread, struct region *region, uint64_t id, bool is_new)
 {
-    uint8_t instance = counters_enter(thread, region);
+    bool wants_end = false;
+    TELL_SOURCES(region_will_open, thread, region, &wants_end);
+    uint8_t instance = wants_end ? INSTANCE_WATCHED : 0;
     uint64_t word = PEEK(clock_word);
     if (is_new && word & CLOCK_STANDS)
         instance |= INSTANCE_UNCOUNTED;
@@ -100,7 +118,7 @@ static bool close_instance(struct thread *thread, uint64_t now)
         BUMP(region->calls, 1);
         uncounted = false;
     }
-    counters_leave(thread, region, now);
+    TELL_SOURCES(region_will_close, thread, region, now);
     POKE(region->instance, 0);
     region_close_at(thread, region, now);
     return uncounted;
@@ -111,7 +129,8 @@ static void begin(struct thread *thread, uint64_t key, uint64_t id, bool is_new)
     struct region *parent = thread->region, *region = region_child(thread, parent, key);
     if (region == parent) {
         parent->folded++;
-        BUMP(parent->calls, is_new && !clock_stands());
+        if (is_new && !clock_stands())
+            BUMP(parent->calls, 1);
     } else if (region) {
         open_instance(thread, region, id, is_new);
     }
@@ -143,8 +162,10 @@ static void remove_from_stack(struct thread *thread, const struct region *target
 
 static bool matches(const struct region *open, struct region_match match)
 {
-    uint64_t mask = (uint32_t)match.key ? UINT64_MAX : ~(uint64_t)UINT32_MAX;
-    return (open->key & mask) == match.key && (!match.by_id || PEEK(open->id) == match.id) &&
+    bool takes_any_name = region_key_name(match.key) == 0;
+    uint64_t key =
+        takes_any_name ? region_key(region_marker(open), region_domain(open), 0) : open->key;
+    return key == match.key && (!match.by_id || PEEK(open->id) == match.id) &&
            !PEEK(open->ended_at);
 }
 
@@ -224,20 +245,14 @@ void regions_close_all(struct thread *thread)
 void regions_hand_over(struct thread *thread)
 {
     FOR_LIST (region, thread->regions) {
-        BUMP(region->earlier_threads, region->calls != region->calls_at_hand_over);
+        bool was_entered = region->calls != region->calls_at_hand_over;
+        if (was_entered)
+            BUMP(region->earlier_threads, 1);
         POKE(region->calls_at_hand_over, region->calls);
     }
 }
 
-void region_trace_change(struct thread *thread, uint64_t now)
+void region_report_change(struct thread *thread, uint64_t now)
 {
-    const struct region *region = thread->region;
-    while (region && region->muted)
-        region = region->parent;
-    uint32_t number = region ? region->number : 0;
-    if (number == thread->traced_region || clock_stands())
-        return;
-    thread->traced_region = number;
-    trace_add(thread, thread->trace,
-              (struct trace_event){TRACE_REGION, number, clock_wall_at(now), 0});
+    TELL_SOURCES(region_changed, thread, now);
 }

@@ -1,10 +1,12 @@
 /* A thread's regions form a tree with one node for each path. A node is open at most once at a
- * time, so it holds the open instance too, and the chain of parents is the stack. */
+ * time, so it holds the open instance too, and the chain of parents is the stack. The sources'
+ * states follow each node in memory. */
 #ifndef HPCPROF_RUNTIME_REGIONS_H
 #define HPCPROF_RUNTIME_REGIONS_H
 
 #include "src/format/record.h"
 #include "src/runtime/base/clock.h"
+#include "src/runtime/core/reading.h"
 #include "src/runtime/core/thread.h"
 
 /* An end matches only a begin of its own kind. */
@@ -21,7 +23,7 @@ enum marker {
 /* Any of these sends the open instance's end down the slow path. */
 enum instance_flag {
     INSTANCE_UNCOUNTED = 1 << 0, /* began in a pause; it counts if collection resumes inside it */
-    INSTANCE_MEASURED = 1 << 1,  /* the counters at its start are known */
+    INSTANCE_WATCHED = 1 << 1,   /* a source knows its start, and wants to see its end */
 };
 
 struct region {
@@ -32,7 +34,7 @@ struct region {
     uint64_t ticks; /* less opened_at while open, so that one word tells the snapshot all */
     uint64_t opened_at;
     uint64_t calls;
-    int32_t until_read; /* instances that may still go without a counter read */
+    int32_t until_reading; /* instances that a source lets pass unseen before the next */
     uint8_t instance;
     bool muted; /* by --only-region or --skip-region */
     bool skipped, in_only;
@@ -47,30 +49,42 @@ struct region {
     uint64_t folded;   /* instances open inside an (other) node */
     uint64_t overlapped_mpi_ticks;
     uint64_t earlier_threads, calls_at_hand_over;
-    struct region_counters counters;
 };
 
 /* Matches no key and has no sites. */
 extern struct region region_none;
 
+/* A key is a marker of 8 bits, a domain of 24 and a name of 32, from the top down. */
+enum { KEY_MARKER_SHIFT = 56, KEY_DOMAIN_SHIFT = 32, KEY_DOMAIN_MASK = 0xffffff };
+
 HOT_INLINE uint64_t region_key(enum marker marker, uint32_t domain, uint32_t name)
 {
-    return (uint64_t)marker << 56 | (uint64_t)domain << 32 | name;
+    return (uint64_t)marker << KEY_MARKER_SHIFT | (uint64_t)domain << KEY_DOMAIN_SHIFT | name;
+}
+
+static inline enum marker region_key_marker(uint64_t key)
+{
+    return (enum marker)(key >> KEY_MARKER_SHIFT);
+}
+
+static inline uint32_t region_key_name(uint64_t key)
+{
+    return (uint32_t)key;
 }
 
 static inline enum marker region_marker(const struct region *region)
 {
-    return (enum marker)(region->key >> 56);
+    return region_key_marker(region->key);
 }
 
 static inline uint32_t region_domain(const struct region *region)
 {
-    return (uint32_t)(region->key >> 32) & 0xffffff;
+    return (uint32_t)(region->key >> KEY_DOMAIN_SHIFT) & KEY_DOMAIN_MASK;
 }
 
 static inline uint32_t region_name(const struct region *region)
 {
-    return (uint32_t)region->key;
+    return region_key_name(region->key);
 }
 
 /* Its time so far, the open instance included. Any thread may ask. */
@@ -108,15 +122,15 @@ void regions_close_all(struct thread *thread);
 /* Prepares an exited thread's tree for the next thread. */
 void regions_hand_over(struct thread *thread);
 
-/* Tells the trace which region is open now. */
-void region_trace_change(struct thread *thread, uint64_t now);
+/* Out of line, to keep the loop over the sources out of every marker. */
+void region_report_change(struct thread *thread, uint64_t now);
 
 HOT_INLINE void region_become(struct thread *thread, struct region *region, uint64_t now)
 {
     PUBLISH(thread->region, region);
-    POKE(thread->polling.ended_at, 0);
-    if (UNLIKELY(thread->trace))
-        region_trace_change(thread, now);
+    polling_end(&thread->polling);
+    if (UNLIKELY(thread->is_followed))
+        region_report_change(thread, now);
 }
 
 HOT_INLINE void region_open_at(struct thread *thread, struct region *region, uint64_t now)
@@ -144,17 +158,18 @@ HOT_INLINE bool region_try_begin(struct thread *thread, uint64_t key)
         parent->recent_child = region;
     }
     uint64_t word = PEEK(clock_word);
-    if (word == thread->quiet_word) {
+    bool is_in_known_pause = word == thread->quiet_word;
+    if (is_in_known_pause) {
         POKE(region->instance, INSTANCE_UNCOUNTED);
-        region_open_at(thread, region, word & ~(uint64_t)CLOCK_FLAGS);
+        region_open_at(thread, region, clock_value_of(word));
         return true;
     }
-    if (UNLIKELY(word & CLOCK_FLAGS || region->until_read <= 0))
+    if (UNLIKELY(word & CLOCK_FLAGS || region->until_reading <= 0))
         return false;
     uint64_t now = clock_cycles() - word;
     if (UNLIKELY(PEEK(clock_word) != word))
         return false;
-    region->until_read--;
+    region->until_reading--;
     BUMP(region->calls, 1);
     region_open_at(thread, region, now);
     return true;
@@ -165,10 +180,10 @@ HOT_INLINE bool region_try_end_task(struct thread *thread, uint32_t domain)
 {
     struct region *region = thread->region;
     uint64_t word = PEEK(clock_word);
-    if (UNLIKELY(region->key >> 32 != domain || PEEK(thread->attention)))
+    bool is_task_of_domain = region->key >> KEY_DOMAIN_SHIFT == domain; /* MARKER_TASK is 0 */
+    if (UNLIKELY(!is_task_of_domain || PEEK(thread->attention)))
         return false;
-    if (region->instance == INSTANCE_UNCOUNTED &&
-        (word | CLOCK_FROM_KERNEL) == (region->opened_at | CLOCK_FLAGS)) {
+    if (region->instance == INSTANCE_UNCOUNTED && clock_stands_at(word, region->opened_at)) {
         POKE(region->instance, 0);
         region_close_at(thread, region, region->opened_at);
         return true;
@@ -176,7 +191,7 @@ HOT_INLINE bool region_try_end_task(struct thread *thread, uint32_t domain)
     if (UNLIKELY((word & CLOCK_FLAGS) | region->instance))
         return false;
     uint64_t now = clock_cycles() - word;
-    if (UNLIKELY(PEEK(clock_word) != word || now - region->opened_at >= counters_long_ticks))
+    if (UNLIKELY(PEEK(clock_word) != word || now - region->opened_at >= reading_worthwhile_ticks))
         return false;
     region_close_at(thread, region, now);
     return true;

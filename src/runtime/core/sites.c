@@ -7,6 +7,7 @@
 #include "src/runtime/core/bindings.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/regions.h"
+#include "src/runtime/core/threads.h"
 
 /* The reserve is for the regions that are kept past their own limit. */
 enum { SITES_PER_THREAD = 32768, SITES_IN_RESERVE = 8192 };
@@ -22,7 +23,7 @@ static uint64_t lasting_key(const struct function *function, struct code_address
 {
     uint64_t facts[] = {(uintptr_t)address.module, address.offset, address.kind, silent,
                         is_timed_now(function),    function->id};
-    return hash_bytes(HASH_SEED, facts, sizeof facts) | 1;
+    return index_key_of_hash(hash_bytes(HASH_SEED, facts, sizeof facts));
 }
 
 static struct site *create(struct thread *thread, const struct function *function,
@@ -37,7 +38,7 @@ static struct site *create(struct thread *thread, const struct function *functio
     site->silent = silent || region->muted;
     site->is_timed = is_timed_now(function);
     site->thread = thread;
-    site->peer_index = site->blocked_index = &index_empty;
+    site->peer_index = &index_empty;
     site->region = region;
     site->function = function;
     site->address = address;
@@ -61,8 +62,8 @@ static struct site *obtain(struct thread *thread, const struct function *functio
 
 static bool has_room(const struct thread *thread)
 {
-    return LARGER(thread->site_count, thread->calls.links_made) <
-           SITES_PER_THREAD + (thread->region->is_past_limit ? SITES_IN_RESERVE : 0);
+    uint32_t reserve = thread->region->is_past_limit ? SITES_IN_RESERVE : 0;
+    return LARGER(thread->site_count, thread->calls.links_made) < SITES_PER_THREAD + reserve;
 }
 
 static struct site *find_folded(struct thread *thread, const struct function *function)
@@ -80,42 +81,54 @@ struct site_link {
     const struct module *caller, *callee; /* loaded at that address, and where the site is */
 };
 
-static void link_site(struct thread *thread, struct site *site, uintptr_t return_address)
+static struct site_link *new_link(struct thread *thread)
 {
     struct call_state *calls = &thread->calls;
     struct site_link *link = calls->spare_links;
-    if (link)
+    if (link) {
         calls->spare_links = link->next;
-    else if (!(link = arena_take(&thread->arena, sizeof *link)))
-        return;
-    else
+        return link;
+    }
+    link = arena_take(&thread->arena, sizeof *link);
+    if (link)
         calls->links_made++;
-    *link = (struct site_link){calls->links, thread->region,
-                               site_key(return_address, site->function->id),
-                               module_at(return_address - 1), site->address.module};
-    calls->links = link;
+    return link;
+}
+
+static void link_site(struct thread *thread, struct site *site, uintptr_t return_address)
+{
+    struct site_link *link = new_link(thread);
+    if (!link)
+        return;
+    *link = (struct site_link){.next = thread->calls.links,
+                               .region = thread->region,
+                               .key = site_key(return_address, site->function->id),
+                               .caller = module_at(return_address - 1),
+                               .callee = site->address.module};
+    thread->calls.links = link;
     index_set(&thread->region->sites, &thread->arena, link->key, (uintptr_t)site);
 }
 
 static struct site *find_or_create(struct thread *thread, const struct function *function,
                                    uintptr_t return_address, uintptr_t frame)
 {
-    bool stray =
+    bool is_bindings_query =
         function->traits & FUNCTION_QUERY && bindings_made_query(function->name, return_address);
-    uintptr_t caller =
-        stray || !frame ? return_address : bindings_unwind(thread, return_address, frame);
+    uintptr_t caller = return_address;
+    if (frame && !is_bindings_query)
+        caller = bindings_unwind(thread, return_address, frame);
     struct site *site = index_find(thread->region->sites, site_key(caller, function->id));
     if (site)
         return site;
-    if (!has_room(thread) && !stray)
+    if (!has_room(thread) && !is_bindings_query)
         return find_folded(thread, function);
     /* A callback that ends by jumping to MPI leaves our own return address, the same for all. */
     if (thread->calls.callback && module_is_ours(caller))
         return obtain(thread, function, module_locate(thread->calls.callback, ADDRESS_TAIL_CALL),
                       false);
     struct code_address address = tail_calls_locate_caller(caller);
-    site =
-        obtain(thread, function, address, stray || (address.module && address.module->is_openmp));
+    bool is_runtimes_own = address.module && address.module->is_openmp;
+    site = obtain(thread, function, address, is_bindings_query || is_runtimes_own);
     if (site)
         link_site(thread, site, caller);
     return site;
@@ -155,13 +168,6 @@ static bool is_loaded(const struct module *module, const struct module **loaded)
     return *known == module;
 }
 
-static void empty(struct index *index)
-{
-    for (size_t i = 0; index && index->count && i <= index->last_offset / sizeof *index->entries;
-         i++)
-        index->entries[i].value = 0;
-}
-
 void sites_check_modules(struct thread *thread)
 {
     uint64_t unloads = ACQUIRE(module_unloads);
@@ -175,9 +181,9 @@ void sites_check_modules(struct thread *thread)
             place = &(*place)->next;
         else
             unlink_site(thread, place);
-    empty(thread->binding_frames);
-    empty(thread->function_names);
-    empty(thread->calls.inner_callers);
+    index_clear_values(thread->binding_frames);
+    index_clear_values(thread->function_names);
+    index_clear_values(thread->calls.inner_callers);
     errno = saved_errno;
 }
 
@@ -188,6 +194,28 @@ struct site *site_find(struct thread *thread, const struct function *function,
     struct site *site = find_or_create(thread, function, return_address, frame);
     errno = saved_errno;
     return site;
+}
+
+/* MPI's functions are numbered from the bottom, and the others from the top. */
+static unsigned id_outside_mpi(struct function *function)
+{
+    static uint16_t next_id = UINT16_MAX;
+    uint16_t none = 0;
+    if (!ACQUIRE(function->id))
+        __atomic_compare_exchange_n(&function->id, &none, ATOMIC_ADD(next_id, -1), false,
+                                    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    return ACQUIRE(function->id);
+}
+
+struct site *site_of_call(struct thread *thread, struct function *function,
+                          uintptr_t return_address, uintptr_t frame)
+{
+    unsigned id = id_outside_mpi(function);
+    sites_check_modules(thread);
+    struct site *site = index_find(thread->region->sites, site_key(return_address, id));
+    if (!site && frame)
+        site = bindings_known_site(thread, id, return_address, frame);
+    return site ? site : site_find(thread, function, return_address, frame);
 }
 
 struct cell *site_add_cell(struct thread *thread, struct site *site, unsigned size_class)

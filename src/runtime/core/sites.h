@@ -1,4 +1,5 @@
-/* What is kept for each (region, call site, function): totals by message size, and by peer. */
+/* A site is one function, called from one place, within one region. For MPI's functions it holds
+ * the totals by message size and by peer; a source uses it as the key of its own tables. */
 #ifndef HPCPROF_RUNTIME_SITES_H
 #define HPCPROF_RUNTIME_SITES_H
 
@@ -10,7 +11,7 @@ enum function_trait {
     FUNCTION_QUERY = 1 << 1,      /* bindings also call it for their own needs */
     FUNCTION_SIZED = 1 << 2,      /* moves bytes */
     FUNCTION_COLLECTIVE = 1 << 3, /* and blocking */
-    FUNCTION_LOCK = 1 << 4,       /* not MPI at all */
+    FUNCTION_NOT_MPI = 1 << 4,    /* a source's own; its sites get no rows */
     FUNCTION_NAMES_PEER = 1 << 5, /* sets the thread's envelope */
     FUNCTION_COMPLETES = 1 << 6,  /* waits for or tests requests, in the thread's room */
     FUNCTION_RECEIVES = 1 << 7,   /* knows what it has received only when it returns */
@@ -20,6 +21,12 @@ struct function {
     const char *name;
     uint16_t id, traits;
 };
+
+/* The initialiser of a function that a source wraps. It gets its id on first use. */
+#define FUNCTION_OUTSIDE_MPI(text)                 \
+    {                                              \
+        .name = (text), .traits = FUNCTION_NOT_MPI \
+    }
 
 struct tally {
     uint64_t calls, ticks, sent, received;
@@ -50,8 +57,6 @@ struct site {
     struct thread *thread;
     struct index *peer_index;
     struct peer *peers;
-    struct index *blocked_index;
-    struct blocked *blocked;
     uint64_t ticks_at_success; /* of a polling site, when a poll last found something */
     struct {
         uint64_t calls, ticks;
@@ -75,6 +80,8 @@ HOT_INLINE uint64_t site_key(uintptr_t return_address, unsigned function_id)
     return (uint64_t)return_address << 16 | function_id;
 }
 
+/* Classes are powers of two, from 1 for no bytes; see SIZE_CLASSES. For n bytes that is the number
+ * of bits in 4n - 1. */
 HOT_INLINE unsigned size_class_of(uint64_t bytes)
 {
     return 64 - (unsigned)__builtin_clzll(LIKELY(bytes) ? 4 * bytes - 1 : 1);
@@ -84,6 +91,11 @@ HOT_INLINE unsigned size_class_of(uint64_t bytes)
  * `frame` is the wrapper's frame address. NULL if memory ran out. */
 struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame);
+
+/* The site of a call of a function outside MPI, known already or not. `frame` may be 0. NULL if
+ * memory ran out. */
+struct site *site_of_call(struct thread *thread, struct function *function,
+                          uintptr_t return_address, uintptr_t frame);
 
 /* Has each thread call sites_check_modules() before its next call. For after a dlclose. */
 void sites_note_unload(void);

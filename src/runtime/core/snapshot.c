@@ -1,6 +1,15 @@
 #include "src/runtime/core/snapshot.h"
+
 #include "src/format/schema.h"
 #include "src/runtime/base/index.h"
+
+void snapshot_clear(struct snapshot *snapshot)
+{
+    for (int section = 0; section < SECTION_COUNT; section++) {
+        buffer_clear(&snapshot->rows[section]);
+        buffer_clear(&snapshot->identities[section]);
+    }
+}
 
 size_t snapshot_row_count(const struct snapshot *snapshot, enum section section)
 {
@@ -14,6 +23,13 @@ size_t snapshot_add_row(struct snapshot *snapshot, enum section section, const v
     buffer_append(&snapshot->rows[section], row, schemas[section].row_size);
     buffer_append(&snapshot->identities[section], &identity, sizeof identity);
     return position;
+}
+
+void *snapshot_row(struct snapshot *snapshot, enum section section, size_t position)
+{
+    if (position >= snapshot_row_count(snapshot, section))
+        return NULL;
+    return snapshot->rows[section].data + position * schemas[section].row_size;
 }
 
 static void *append_zeros(struct buffer *buffer, size_t size)

@@ -1,5 +1,4 @@
-/* Copies the live tables into a record, with open regions and calls charged up to now. Any thread
- * may do it while the others run on; it waits for none of them and never calls malloc. */
+/* A record while it is being made from the live tables. It never calls malloc. */
 #ifndef HPCPROF_RUNTIME_SNAPSHOT_H
 #define HPCPROF_RUNTIME_SNAPSHOT_H
 
@@ -16,16 +15,22 @@ struct snapshot {
 #define OPEN_CALL ((uintptr_t)1 << 63)
 #define OPEN_CALL_SITE_BITS (((uintptr_t)1 << 48) - 1)
 
-enum snapshot_extent { SNAPSHOT_TIMES, SNAPSHOT_ALL };
+static inline uintptr_t open_call_identity(uintptr_t site, uint64_t start)
+{
+    return OPEN_CALL | site | start >> 8 << 48;
+}
 
-/* Reuses the snapshot's memory; it starts zeroed. False if memory ran out. */
-bool snapshot_take(struct snapshot *snapshot, enum snapshot_extent extent);
+/* Empties it, and keeps its memory. It starts zeroed. */
+void snapshot_clear(struct snapshot *snapshot);
 
 /* Rows reach `record` when they are published. Adding returns the row's position. */
 size_t snapshot_add_row(struct snapshot *snapshot, enum section section, const void *row,
                         uintptr_t identity);
 size_t snapshot_row_count(const struct snapshot *snapshot, enum section section);
 bool snapshot_publish(struct snapshot *snapshot);
+
+/* A row that has been added, until the next is. NULL if memory ran out before it. */
+void *snapshot_row(struct snapshot *snapshot, enum section section, size_t position);
 
 /* Adds zeroed rows, to be filled in in any order, as are their identities. NULL without memory. */
 void *snapshot_add_blank_rows(struct snapshot *snapshot, enum section section, size_t count);

@@ -1,87 +1,93 @@
 #include "src/runtime/core/span.h"
 
-#include "src/runtime/assembly/output/output.h"
 #include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/launch_time.h"
-#include "src/runtime/core/activity.h"
 #include "src/runtime/core/process_totals.h"
-#include "src/runtime/sources/sampler/sampler.h"
 
+/* The main thread's running totals at one end of the span. */
 struct edge {
-    uint64_t wall;
+    uint64_t wall; /* 0 until that end has come */
     struct span_ticks ticks;
 };
 
-static struct edge first, last;
-static uint64_t start_ns;
+static struct {
+    struct edge first, last;
+    uint64_t start_ns;
+} span;
 
-/* A region's time counts where it starts collection, and is taken off where it mutes it. */
+/* A region's time includes its children's. So under a filter, the collected time is that of the
+ * regions where collection starts, less that of the regions where it stops. */
 static struct edge read_edge(const struct thread *thread)
 {
-    uint64_t collected = 0, in_regions = 0, whole = 0;
+    uint64_t collected = 0, in_top_regions = 0, in_root = 0;
     FOR_LIST (region, thread->regions) {
         if (region_marker(region) == MARKER_OVERLAPPED)
             continue;
         uint64_t ticks = region_ticks(region);
+        bool collects = !region->muted;
         bool parent_collects = region->parent && !region->parent->muted;
-        collected += ticks * (uint64_t)(!region->muted - parent_collects);
-        in_regions += region->depth == 1 ? ticks : 0;
-        whole = ticks; /* the root comes last */
+        if (collects && !parent_collects)
+            collected += ticks;
+        else if (!collects && parent_collects)
+            collected -= ticks;
+        if (region->depth == 1)
+            in_top_regions += ticks;
+        else if (region->depth == 0)
+            in_root = ticks;
     }
-    return (struct edge){clock_wall(),
-                         {collected, thread->root->muted ? 0 : difference(whole, in_regions)}};
+    uint64_t outside_regions = thread->root->muted ? 0 : difference(in_root, in_top_regions);
+    return (struct edge){.wall = clock_wall(), .ticks = {collected, outside_regions}};
 }
 
-void span_begin(struct thread *main_thread)
+void span_begin(struct thread *main_thread, bool is_first)
 {
-    bool is_first = !first.wall;
     struct edge edge = read_edge(main_thread);
-    POKE(first.wall, edge.wall);
-    POKE(first.ticks.collected, edge.ticks.collected);
-    POKE(first.ticks.outside_regions, edge.ticks.outside_regions);
-    counters_reset_root(main_thread);
+    POKE(span.first.wall, edge.wall);
+    POKE(span.first.ticks.collected, edge.ticks.collected);
+    POKE(span.first.ticks.outside_regions, edge.ticks.outside_regions);
     process_totals_reset();
     descriptors_reset_cpu_ns();
-    activity_restart();
-    if (!is_first)
-        sampler_restart(main_thread);
-    POKE(start_ns, launch_time_now());
-    output_restart_history(is_first);
-}
-
-void span_forget_in_child(void)
-{
-    first = last = (struct edge){0};
+    TELL_SOURCES(span_begins, main_thread, is_first);
+    POKE(span.start_ns, launch_time_now());
 }
 
 void span_end(struct thread *main_thread)
 {
-    if (last.wall || !main_thread)
+    if (span.last.wall || !main_thread)
         return;
     struct edge edge = read_edge(main_thread);
-    last.ticks = edge.ticks;
-    PUBLISH(last.wall, edge.wall);
-    if (main_thread == thread_current)
-        counters_freeze_root(main_thread);
+    span.last.ticks = edge.ticks;
+    PUBLISH(span.last.wall, edge.wall);
     process_totals_freeze();
-    activity_freeze();
-    sampler_end_span();
+    TELL_SOURCES(span_ends, main_thread);
 }
 
-uint64_t span_elapsed(void)
+bool span_has_ended(void)
 {
-    uint64_t end = ACQUIRE(last.wall);
-    return difference(end ? end : clock_wall(), PEEK(first.wall));
+    return ACQUIRE(span.last.wall) != 0;
 }
 
-struct span_ticks span_collected(const struct thread *main_thread)
+void span_forget_in_child(void)
 {
-    struct span_ticks end = ACQUIRE(last.wall) ? last.ticks : read_edge(main_thread).ticks;
-    return (struct span_ticks){difference(end.collected, PEEK(first.ticks.collected)),
-                               difference(end.outside_regions, PEEK(first.ticks.outside_regions))};
+    span.first = span.last = (struct edge){0};
 }
 
 uint64_t span_start_ns(void)
 {
-    return PEEK(start_ns);
+    return PEEK(span.start_ns);
+}
+
+uint64_t span_elapsed(void)
+{
+    uint64_t end = span_has_ended() ? span.last.wall : clock_wall();
+    return difference(end, PEEK(span.first.wall));
+}
+
+struct span_ticks span_collected(const struct thread *main_thread)
+{
+    const struct span_ticks *start = &span.first.ticks;
+    struct span_ticks end = span_has_ended() ? span.last.ticks : read_edge(main_thread).ticks;
+    return (struct span_ticks){.collected = difference(end.collected, PEEK(start->collected)),
+                               .outside_regions =
+                                   difference(end.outside_regions, PEEK(start->outside_regions))};
 }

@@ -6,9 +6,10 @@
 #include "src/runtime/core/regions.h"
 
 /* Both are called while the clock stands. A second begin starts afresh; a second end is ignored. */
-void span_begin(struct thread *main_thread);
+void span_begin(struct thread *main_thread, bool is_first);
 void span_end(struct thread *main_thread);
 
+bool span_has_ended(void);
 void span_forget_in_child(void);
 
 /* Since the launch. */

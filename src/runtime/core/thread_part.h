@@ -1,51 +1,26 @@
-/* One thread's part of a snapshot. The heads of its lists are read first, in an order such that
- * whatever a row refers to is in the part too. */
+/* One thread's part of a snapshot. The thread runs on meanwhile, so its tables may come to hold
+ * entries for regions that have no row in this part. Those are left for the next snapshot. */
 #ifndef HPCPROF_RUNTIME_THREAD_PART_H
 #define HPCPROF_RUNTIME_THREAD_PART_H
 
 #include "src/runtime/core/regions.h"
-#include "src/runtime/core/sites.h"
 #include "src/runtime/core/snapshot.h"
-#include "src/runtime/sources/sampler/call_tree.h"
 
-struct part {
+struct thread_part {
     struct snapshot *snapshot;
     const struct thread *thread;
-    enum snapshot_extent extent;
-    uint64_t rank;
-    const struct site *open_site;
-    uint64_t open_since;
-    const struct region *open_region;
-    const struct site *sites;
-    const struct sample_cell *cells;
-    const struct call_node *nodes;
-    const struct region *regions;
-    size_t first_region;
-    uint64_t root_mpi_ns;
+    const struct region *regions; /* the newest that has a row */
+    size_t root_row;              /* the other regions follow it, by their numbers */
 };
 
-static inline uint64_t part_region_row(const struct part *part, const struct region *region)
+static inline bool part_has_region(const struct thread_part *part, const struct region *region)
 {
-    return part->first_region + region->number;
+    return region->number <= part->regions->number;
 }
 
-static inline uint64_t module_row_of(struct code_address address)
+static inline uint64_t part_region_row(const struct thread_part *part, const struct region *region)
 {
-    return address.module ? address.module->number : 0;
+    return part->root_row + region->number;
 }
-
-/* The site of the call that the thread is in, or NULL. */
-static inline const struct site *site_being_called(const struct thread *thread)
-{
-    return ACQUIRE(thread->call_frame) ? PEEK(thread->call_site) : NULL;
-}
-
-/* In this order. */
-void part_add_calls(struct part *part);
-void part_add_regions(struct part *part);
-
-void part_add_position(const struct part *part);
-void part_add_counts(const struct part *part);
-void part_add_samples(const struct part *part);
 
 #endif

@@ -16,7 +16,4 @@ void output_restart_history(bool is_first);
 
 void output_forget_in_child(void);
 
-/* The bytes that the trace may take. */
-uint64_t output_trace_allowance(void);
-
 #endif

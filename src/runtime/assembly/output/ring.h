@@ -4,8 +4,7 @@
 #define HPCPROF_RUNTIME_RING_H
 
 #include "src/runtime/core/snapshot.h"
-
-enum { RING_STEPS = 10, RING_KEPT = RING_STEPS + 2 };
+#include "src/runtime/core/storage/ring_steps.h"
 
 /* Forgets everything before now, the start of the measured span. */
 void ring_restart(void);

@@ -6,22 +6,28 @@
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/go.h"
 #include "src/runtime/base/next.h"
+#include "src/runtime/base/owner.h"
 #include "src/runtime/base/signals/masks.h"
 #include "src/runtime/base/signals/relay.h"
 #include "src/runtime/base/signals/restart.h"
 #include "src/runtime/base/signals/stack.h"
-#include "src/runtime/core/process.h"
 
 /* The C library adds this flag to every action, and the program sees it when it asks. */
 enum { FLAG_OF_RESTORER = 0x04000000 };
 
-static int intercepted;
-static bool (*interceptor)(siginfo_t *, ucontext_t *);
-static void (*on_fatal)(pid_t);
-static kernel_mask watched, handled_by_go;
+static struct {
+    struct interception interception; /* its number is 0 if there is none */
+    void (*last_words)(pid_t sender);
+    kernel_mask watched; /* those whose default action we must see */
+    kernel_mask handled_by_go;
+    /* What the program has set, for each signal whose handler in the kernel is ours. */
+    struct sigaction programs[NSIG];
+} actions;
 
-/* What the program has set, for each signal whose handler in the kernel is ours. */
-static struct sigaction programs[NSIG];
+static bool is_intercepted(int number)
+{
+    return number == actions.interception.number;
+}
 
 static int next_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
@@ -44,18 +50,18 @@ static bool has_handler(const struct sigaction *action)
 
 bool actions_are_followed(int number)
 {
-    return watched && number > 0 && number < NSIG;
+    return actions.watched && number > 0 && number < NSIG;
 }
 
 static bool is_watched(int number)
 {
-    return watched & SIGNAL_BIT(number);
+    return actions.watched & SIGNAL_BIT(number);
 }
 
 /* A fault happens again when its instruction is retried, with the same state for the core dump. */
 static void die_by_default(int number, const siginfo_t *info)
 {
-    on_fatal(info && info->si_code == SI_USER ? info->si_pid : 0);
+    actions.last_words(info && info->si_code == SI_USER ? info->si_pid : 0);
     direct_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
     if (!is_fault || !info || info->si_code <= 0)
@@ -67,16 +73,16 @@ static int install(int number);
 static void dispatch(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
-    if (number == intercepted && info && interceptor(info, context)) {
+    if (is_intercepted(number) && info && actions.interception.take(info, context)) {
         restart_finish_sleep(context, number);
         errno = saved_errno;
         return;
     }
-    struct sigaction action = programs[number];
-    if (action.sa_handler == SIG_DFL && number != intercepted)
+    struct sigaction action = actions.programs[number];
+    if (action.sa_handler == SIG_DFL && !is_intercepted(number))
         die_by_default(number, info);
     if (has_handler(&action) && action.sa_flags & (int)SA_RESETHAND) {
-        programs[number].sa_handler = SIG_DFL;
+        actions.programs[number].sa_handler = SIG_DFL;
         install(number);
     }
     errno = saved_errno;
@@ -88,6 +94,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
         .number = number,
         .info = info,
         .context = context,
+        .mask_will_return = actions.interception.mask_will_return,
         .wants_alternate_stack = action.sa_flags & SA_ONSTACK,
         .entry_stack = (uintptr_t)__builtin_dwarf_cfa(),
         .return_address = (uintptr_t)__builtin_return_address(0),
@@ -98,7 +105,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
     }
     delivery.mask = masks_before_signal(context) | kernel_mask_of(&action.sa_mask) |
                     (action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
-    delivery.stays = handled_by_go & SIGNAL_BIT(number);
+    delivery.stays = actions.handled_by_go & SIGNAL_BIT(number);
     if (!signal_stack_deliver(&delivery)) {
         /* As the kernel does when a signal's frame does not fit the stack. */
         die_by_default(SIGSEGV, NULL);
@@ -109,7 +116,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
 /* Any other action needs nothing from us, and is installed as it is. */
 static bool needs_dispatch(int number, const struct sigaction *action)
 {
-    if (number == intercepted)
+    if (is_intercepted(number))
         return true;
     if (!has_handler(action))
         return action->sa_handler == SIG_DFL && is_watched(number);
@@ -119,30 +126,34 @@ static bool needs_dispatch(int number, const struct sigaction *action)
 
 static int install_dispatch(int number)
 {
-    struct sigaction action = programs[number];
+    struct sigaction action = actions.programs[number];
     bool is_programs = has_handler(&action);
     action.sa_sigaction = dispatch;
     action.sa_flags = is_programs ? action.sa_flags & ~(int)SA_RESETHAND : SA_RESTART;
-    action.sa_flags |=
-        SA_SIGINFO | (!is_programs || number == intercepted || number == SIGSEGV ? SA_ONSTACK : 0);
+    action.sa_flags |= SA_SIGINFO;
+    if (!is_programs || is_intercepted(number) || number == SIGSEGV)
+        action.sa_flags |= SA_ONSTACK;
     /* No handler of the program's may jump out of ours, and no cancellation unwind it. */
-    action.sa_mask.__val[0] = number == intercepted ? PEEK(aside_mask) : ALL_SIGNALS;
-    return is_programs && number != intercepted ? next_sigaction(number, &action, NULL)
-                                                : direct_sigaction(number, &action, NULL);
+    action.sa_mask.__val[0] = is_intercepted(number) ? PEEK(aside_mask) : ALL_SIGNALS;
+    if (is_programs && !is_intercepted(number))
+        return next_sigaction(number, &action, NULL);
+    return direct_sigaction(number, &action, NULL);
 }
 
+/* Our own code leaves a relayed signal unblocked; see relay.h. */
 static void let_through(int number, bool is_relayed)
 {
-    if (is_relayed == !(PEEK(aside_mask) & SIGNAL_BIT(number)))
+    bool was_let_through = !(PEEK(aside_mask) & SIGNAL_BIT(number));
+    if (is_relayed == was_let_through)
         return;
     __atomic_fetch_xor(&aside_mask, SIGNAL_BIT(number), __ATOMIC_RELAXED);
-    if (intercepted)
-        install_dispatch(intercepted);
+    if (actions.interception.number)
+        install_dispatch(actions.interception.number);
 }
 
 static int install(int number)
 {
-    struct sigaction action = programs[number];
+    struct sigaction action = actions.programs[number];
     if (!has_handler(&action) || !relay_suits(number, &action)) {
         let_through(number, false);
         return needs_dispatch(number, &action) ? install_dispatch(number)
@@ -166,7 +177,7 @@ static int read_programs_action(int number, struct sigaction *action)
     if (result == 0 && !is_ours(action))
         result = next_sigaction(number, NULL, action);
     if (result == 0 && is_ours(action))
-        *action = programs[number];
+        *action = actions.programs[number];
     return result;
 }
 
@@ -174,26 +185,25 @@ static int read_programs_action(int number, struct sigaction *action)
  * which would not let it be replaced. */
 static void watch(int number)
 {
-    if (direct_sigaction(number, NULL, &programs[number]) != 0)
+    if (direct_sigaction(number, NULL, &actions.programs[number]) != 0)
         return;
-    watched |= SIGNAL_BIT(number);
-    if (number == intercepted || programs[number].sa_handler == SIG_DFL)
+    actions.watched |= SIGNAL_BIT(number);
+    if (is_intercepted(number) || actions.programs[number].sa_handler == SIG_DFL)
         install(number);
 }
 
-void actions_intercept(int number, bool (*ours)(siginfo_t *, ucontext_t *))
+void actions_intercept(struct interception interception)
 {
-    interceptor = ours;
-    intercepted = number;
-    watch(number);
+    actions.interception = interception;
+    watch(interception.number);
 }
 
 void actions_start(void (*last_words)(pid_t sender))
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
                                 SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
-    on_fatal = last_words;
-    relay_start(programs);
+    actions.last_words = last_words;
+    relay_start(actions.programs);
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         watch(fatal[i]);
     /* Finds the next definition now, since a handler must not call the loader. */
@@ -202,37 +212,41 @@ void actions_start(void (*last_words)(pid_t sender))
 
 void actions_hand_over(bool is_leaving)
 {
-    if (intercepted && is_leaving && programs[intercepted].sa_handler == SIG_IGN) {
+    int number = actions.interception.number;
+    if (!number)
+        return;
+    if (!is_leaving) {
+        install(number);
+    } else if (actions.programs[number].sa_handler == SIG_IGN) {
         siginfo_t info;
-        bool was_pending = kernel_take_pending(intercepted, &info); /* or it would be discarded */
-        direct_sigaction(intercepted, &programs[intercepted], NULL);
+        bool was_pending = kernel_take_pending(number, &info); /* or it would be discarded */
+        direct_sigaction(number, &actions.programs[number], NULL);
         if (was_pending)
-            kernel_send_to_self(intercepted, &info);
-    } else if (intercepted && !is_leaving) {
-        install(intercepted);
+            kernel_send_to_self(number, &info);
     }
 }
 
 /* Stores the action as the kernel would give it back. */
 static int remember_and_install(int number, const struct sigaction *action)
 {
-    struct sigaction before = programs[number], installed;
+    struct sigaction before = actions.programs[number], installed;
     if (!is_ours(action))
-        programs[number] = *action;
+        actions.programs[number] = *action;
     bool is_gos = has_handler(action) && action->sa_flags & SA_ONSTACK &&
                   go_owns((uintptr_t)action->sa_sigaction);
-    handled_by_go = (handled_by_go & ~SIGNAL_BIT(number)) | (is_gos ? SIGNAL_BIT(number) : 0);
+    actions.handled_by_go =
+        (actions.handled_by_go & ~SIGNAL_BIT(number)) | (is_gos ? SIGNAL_BIT(number) : 0);
     if (install(number) != 0) {
-        programs[number] = before;
+        actions.programs[number] = before;
         return -1;
     }
     direct_sigaction(number, NULL, &installed);
-    programs[number].sa_flags |= installed.sa_flags & FLAG_OF_RESTORER;
-    programs[number].sa_restorer = installed.sa_restorer;
-    sigdelset(&programs[number].sa_mask, SIGKILL);
-    sigdelset(&programs[number].sa_mask, SIGSTOP);
+    actions.programs[number].sa_flags |= installed.sa_flags & FLAG_OF_RESTORER;
+    actions.programs[number].sa_restorer = installed.sa_restorer;
+    sigdelset(&actions.programs[number].sa_mask, SIGKILL);
+    sigdelset(&actions.programs[number].sa_mask, SIGSTOP);
     /* To ignore a signal discards it, but the kernel still sees our handler. */
-    while (number == intercepted && !has_handler(&programs[number]) &&
+    while (is_intercepted(number) && !has_handler(&actions.programs[number]) &&
            kernel_take_pending(number, NULL))
         continue;
     return 0;
@@ -247,8 +261,8 @@ int actions_change(int number, const struct sigaction *action, struct sigaction 
     int result = read_programs_action(number, &before);
     /* A child of vfork shares our table but not our actions. */
     if (result == 0 && action)
-        result = process_is_caller() ? remember_and_install(number, action)
-                                     : next_sigaction(number, action, NULL);
+        result = owner_is_caller() ? remember_and_install(number, action)
+                                   : next_sigaction(number, action, NULL);
     if (result == 0 && old)
         *old = before;
     kernel_set_mask(mask);

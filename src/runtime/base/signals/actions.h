@@ -5,15 +5,23 @@
 
 #include <signal.h>
 
-#include "src/common/base.h"
+#include "src/runtime/base/kernel.h"
 
 /* From now on `last_words` runs when a signal is about to end the process by its default action.
  * `sender` is 0 unless a process sent it with kill. */
 void actions_start(void (*last_words)(pid_t sender));
 
-/* `ours` sees each such signal first, with all signals blocked, and returns whether it was meant
- * for us. For one signal. */
-void actions_intercept(int number, bool (*ours)(siginfo_t *info, ucontext_t *context));
+/* A signal that the runtime sends itself, and shares with the program. */
+struct interception {
+    int number;
+    /* Sees each such signal first, with all signals blocked, and returns whether it was ours. */
+    bool (*take)(siginfo_t *info, ucontext_t *context);
+    /* A handler of the program's has returned, and the kernel is about to restore this mask. */
+    void (*mask_will_return)(kernel_mask mask);
+};
+
+/* For one signal. */
+void actions_intercept(struct interception interception);
 
 /* What the program's sigaction does. */
 int actions_change(int number, const struct sigaction *action, struct sigaction *old);

@@ -5,8 +5,7 @@
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/checkers.h"
 #include "src/runtime/base/mappings.h"
-#include "src/runtime/base/signals/masks.h"
-#include "src/runtime/core/process.h"
+#include "src/runtime/base/owner.h"
 
 /* The stack is disabled while a handler runs; glibc's headers lack the name. */
 #define AUTODISARM ((int)(1U << 31))
@@ -65,7 +64,7 @@ static long replace_programs(const stack_t *stack)
     kernel_mask mask = kernel_set_mask(ALL_SIGNALS);
     long result = set_in_kernel(stack, NULL);
     /* A child of vfork shares our variables but not our stack. */
-    if (result == 0 && process_is_caller())
+    if (result == 0 && owner_is_caller())
         install_ours(&programs);
     kernel_set_mask(mask);
     return result;
@@ -108,6 +107,7 @@ static void run_moved(void)
     ucontext_t *context = moved.context;
     siginfo_t *info = moved.info;
     void (*handler)(int, siginfo_t *, void *) = moved.handler;
+    void (*mask_will_return)(kernel_mask) = moved.mask_will_return;
     int number = moved.number;
     stack_t disarmed = programs;
     if (disarmed.ss_flags & AUTODISARM)
@@ -116,7 +116,8 @@ static void run_moved(void)
     handler(number, info, context);
     if (disarmed.ss_flags & AUTODISARM)
         programs = disarmed;
-    masks_follow(kernel_mask_of(&context->uc_sigmask));
+    if (mask_will_return)
+        mask_will_return(kernel_mask_of(&context->uc_sigmask));
 }
 
 #if defined(__x86_64__)

@@ -29,7 +29,8 @@ struct delivery {
     int number;
     siginfo_t *info;
     ucontext_t *context;
-    kernel_mask mask; /* for the handler to run under */
+    kernel_mask mask;                           /* for the handler to run under */
+    void (*mask_will_return)(kernel_mask mask); /* if not NULL, called after a handler that moved */
     bool wants_alternate_stack;
     bool stays; /* the handler expects whichever stack the kernel knows */
     uintptr_t entry_stack, return_address; /* of our own handler's call */

@@ -1,7 +1,6 @@
 #include "src/runtime/core/calls/call.h"
 
 #include "src/runtime/core/activity.h"
-#include "src/runtime/sources/sampler/charges.h"
 
 void (*call_describe_message)(const struct thread *, const struct site *, struct position_row *);
 
@@ -33,46 +32,40 @@ void call_stop_and_finish(struct call *call)
     call_finish(call);
 }
 
-static void add_to_trace(struct thread *thread, const struct site *site, uint64_t start,
-                         uint64_t ticks)
-{
-    uint64_t end = start ? clock_wall_at(start + ticks) : clock_wall();
-    /* Another thread may have resumed the rank, unknown to the trace. */
-    if (UNLIKELY(thread->traced_region != site->region->number))
-        region_trace_change(thread, clock_now() - ticks);
-    trace_add(thread, thread->trace, (struct trace_event){TRACE_CALL, site->number, end, ticks});
-}
-
 void call_begin_wait(struct thread *thread)
 {
     if (thread->waits_in_call)
         return;
     thread->waits_in_call = true;
-    thread->detail_ticks = 0;
-    activity_wait_begins(thread);
-    counters_set_spinning(thread, true);
+    thread->detail_ticks = 0; /* so that the call leaves by the slow way, however short it is */
+    activity_wait_begins(thread, WAIT_SPINNING);
 }
 
 void call_end_wait(struct thread *thread)
 {
     thread->waits_in_call = false;
-    thread->detail_ticks = thread->trace ? 0 : clock_from_ns(BLOCKED_FROM_NS);
-    counters_set_spinning(thread, false);
-    activity_wait_ends(thread);
+    thread->detail_ticks = thread_usual_detail_ticks(thread);
+    activity_wait_ends(thread, WAIT_SPINNING);
+}
+
+/* After one long call, the next few at that site are expected to be waits too. */
+static void predict_waits(struct site *site, uint64_t ticks)
+{
+    enum { SHORT_CALLS_TO_FORGET = 4 };
+    if (UNLIKELY(ticks >= reading_worthwhile_ticks / 2))
+        site->long_waits = activity_is_watched() ? SHORT_CALLS_TO_FORGET : 0;
+    else if (site->long_waits > 0)
+        site->long_waits--;
 }
 
 void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start, uint64_t ticks,
                        bool counted)
 {
-    enum { SHORT_CALLS_TO_FORGET = 4 };
-    if (UNLIKELY(start + ticks >= thread->sample_due_at))
-        charges_settle_call(thread, ticks);
-    if (thread->trace && counted)
-        add_to_trace(thread, site, start, ticks);
-    if (UNLIKELY(ticks >= counters_long_ticks / 2))
-        site->long_waits = activity_is_watched() ? SHORT_CALLS_TO_FORGET : 0;
-    else
-        site->long_waits -= site->long_waits > 0;
+    if (UNLIKELY(start + ticks >= thread->alarm_at))
+        TELL_SOURCES(call_passed_alarm, thread, ticks);
+    if (thread->is_followed && counted)
+        TELL_SOURCES(call_ended, thread, site, start, ticks);
+    predict_waits(site, ticks);
     if (UNLIKELY(thread->waits_in_call))
         call_end_wait(thread);
 }

@@ -107,7 +107,7 @@ HOT_INLINE struct cell *call_count(const struct call *call, unsigned size_class)
     return cell;
 }
 
-/* For a call that was long, or is a wait, or is being traced. */
+/* For a call that was long, or is a wait, or is on a thread that is followed. */
 void call_leave_slowly(struct thread *thread, struct site *site, uint64_t start, uint64_t ticks,
                        bool counted);
 

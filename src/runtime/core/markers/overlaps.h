@@ -16,7 +16,7 @@ bool overlap_is_open(uint64_t identity);
 /* Records an interval that the program timed itself on the collected clock. */
 void overlap_submit(struct thread *thread, uint32_t domain, uint32_t name, uint64_t ticks);
 
-/* Puts a marker into the trace. Its name is that of a row with no calls. */
+/* Reports a moment on a thread that is followed. Its name is that of a row with no calls. */
 void overlap_mark_instant(struct thread *thread, uint32_t domain, uint32_t name);
 
 /* Adds the open intervals of the thread to its `count` rows, whose times are still in ticks. */

@@ -6,22 +6,23 @@
  * worked, the sooner the pool closes to it, so that a script's small steps leave room for its
  * program.
  *
- * Callers serialise records, and traces, among themselves. */
+ * A process holds a record, which is replaced, and perhaps streams, which grow beside it. Callers
+ * serialise records, and streams, among themselves. */
 #ifndef HPCPROF_RUNTIME_ALLOWANCE_H
 #define HPCPROF_RUNTIME_ALLOWANCE_H
 
 #include "src/common/base.h"
 
-/* The whole rank's bytes. */
-uint64_t allowance_of_rank(void);
+/* Claims room for a record of `bytes` beside the streams. Nothing is claimed unless all of it fits.
+ */
+bool allowance_claim_record(uint64_t bytes);
 
-enum purpose { FOR_RECORD, FOR_TRACE };
+/* The size of the last record, which streams leave room for. */
+void allowance_note_record(uint64_t bytes);
 
-/* How many bytes this process could hold in all, up to `wanted`. */
-uint64_t allowance_possible(uint64_t wanted, enum purpose purpose);
-
-/* Claims up to `wanted` bytes in all, and returns how many the process may now hold. */
-uint64_t allowance_claim(uint64_t wanted, enum purpose purpose);
+/* The bytes that all streams together may take now, and those that they do. */
+uint64_t allowance_for_streaming(void);
+void allowance_note_streamed(uint64_t bytes);
 
 /* Leaves a sign that a record did not fit, and looks for one. */
 void allowance_note_refusal(void);

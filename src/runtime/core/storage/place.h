@@ -10,13 +10,13 @@
 
 #include "src/format/record.h"
 
-/* Fills in the run and the rank. False if hpcprof did not start this process. */
-bool place_start(struct process_row *facts);
+/* Adds the run and the rank to the process's facts. False if hpcprof did not start this process. */
+bool place_start(void);
 void place_forget_in_child(void);
 
 /* Takes the rank's file for an MPI process. One that is not the first of its launch, or that
  * another launcher has started since, gets a run of its own. */
-void place_become_rank(struct process_row *facts);
+void place_become_rank(void);
 
 bool place_has_launcher(void);
 bool place_is_ranks_file(void);
@@ -29,8 +29,8 @@ enum destination { WRITE_NOTHING, REPLACE_FILE, ADD_TO_FILE };
 /* `ending` is how the record will say that the process has ended. */
 enum destination place_of_record(enum process_end ending, char path[PATH_MAX]);
 
-/* Each is false if there is no such file for this process. */
-bool place_of_trace(uint64_t file_number, char path[PATH_MAX]);
+/* Each is false if there is no such file for this process. A stream lies beside the record. */
+bool place_of_stream(const char *suffix, uint64_t file_number, char path[PATH_MAX]);
 bool place_in_run(const char *name, char path[PATH_MAX]);
 bool place_beside_rank(const char *suffix, char path[PATH_MAX]);
 

@@ -6,23 +6,24 @@
 #include "src/common/metrics.h"
 #include "src/runtime/base/checkers.h"
 #include "src/runtime/core/process.h"
+#include "src/runtime/core/storage/place.h"
 #include "src/runtime/sources/counters/events.h"
 
 static const char *papi_problem;
 
 static bool is_chosen(const char *name)
 {
-    for (size_t event = 0; event < event_count; event++)
-        if (strcmp(events[event].name, name) == 0)
+    for (size_t event = 0; event < events.count; event++)
+        if (strcmp(events.list[event].name, name) == 0)
             return true;
     return false;
 }
 
 static void choose(const char *name)
 {
-    if (event_count == EVENTS_MAX || is_chosen(name))
+    if (events.count == EVENTS_MAX || is_chosen(name))
         return;
-    struct event *event = &events[event_count++];
+    struct event *event = &events.list[events.count++];
     *event = (struct event){.awaits_registration = starts_with(name, "sde:::")};
     text_copy(event->name, sizeof event->name, name);
     event->missing_because =
@@ -40,19 +41,20 @@ static void choose_formula(const char *formula)
  */
 static bool try_formula(const char *formula, bool must_fit)
 {
-    size_t before = event_count;
+    size_t before = events.count;
     choose_formula(formula);
     bool works = true;
     char name[METRIC_WORD_MAX];
     while (metric_next_event(&formula, name))
-        for (size_t event = OS_EVENTS; event < event_count; event++)
-            works &= strcmp(events[event].name, name) != 0 || !events[event].missing_because;
+        for (size_t event = OS_EVENTS; event < events.count; event++)
+            works &=
+                strcmp(events.list[event].name, name) != 0 || !events.list[event].missing_because;
     const char *reasons[EVENTS_MAX] = {0};
-    if (works && must_fit && event_count > before)
+    if (works && must_fit && events.count > before)
         events_try(reasons);
-    for (size_t event = before; event < event_count; event++)
+    for (size_t event = before; event < events.count; event++)
         works &= !reasons[event];
-    event_count = works ? event_count : before;
+    events.count = works ? events.count : before;
     return works;
 }
 
@@ -84,15 +86,16 @@ static void settle(bool may_multiplex)
 {
     const char *reasons[EVENTS_MAX] = {0};
     events_try(reasons);
-    for (size_t event = OS_EVENTS; event < event_count && may_multiplex; event++)
-        events_are_multiplexed |= reasons[event] == papi_no_room;
-    if (events_are_multiplexed)
+    for (size_t event = OS_EVENTS; event < events.count && may_multiplex; event++)
+        events.are_multiplexed |= reasons[event] == papi_no_room;
+    if (events.are_multiplexed)
         events_try(reasons);
-    for (size_t event = OS_EVENTS; event < event_count; event++) {
-        events[event].missing_because =
-            reasons[event] ? reasons[event] : events[event].missing_because;
-        if (!events[event].missing_because && events[event].component == PAPI_CPU_COMPONENT)
-            events_of_work |= EVENT_BIT(event) | EVENT_BIT(EVENT_WORKING_TIME);
+    for (size_t event = OS_EVENTS; event < events.count; event++) {
+        events.list[event].missing_because =
+            reasons[event] ? reasons[event] : events.list[event].missing_because;
+        if (!events.list[event].missing_because &&
+            events.list[event].component == PAPI_CPU_COMPONENT)
+            events.of_work |= EVENT_BIT(event) | EVENT_BIT(EVENT_WORKING_TIME);
     }
 }
 
@@ -101,7 +104,7 @@ static void choose_by_default(void)
     choose("PAPI_TOT_CYC");
     choose("PAPI_TOT_INS");
     settle(false);
-    bool has_counters = events_of_work != 0;
+    bool has_counters = events.of_work != 0;
     for (const struct metric *metric = metrics; metric->name && has_counters; metric++)
         choose_metric(metric, true);
 }
@@ -127,16 +130,16 @@ static void announce_missing(void)
 {
     char text[MESSAGE_MAX] = "";
     size_t used = 0;
-    for (size_t event = OS_EVENTS; event < event_count && used < sizeof text; event++)
-        if (events[event].missing_because)
+    for (size_t event = OS_EVENTS; event < events.count && used < sizeof text; event++)
+        if (events.list[event].missing_because)
             used += (size_t)snprintf(text + used, sizeof text - used, "%scannot count %s: %s",
-                                     used ? "; " : "", events[event].name,
-                                     events[event].missing_because);
+                                     used ? "; " : "", events.list[event].name,
+                                     events.list[event].missing_because);
     if (used)
-        process_say(text);
+        place_say(text);
 }
 
-void events_start(void)
+void events_choose(void)
 {
     if (!settings.events &&
         (settings.collect == COLLECT_HOTSPOTS || settings.collect == COLLECT_ADVANCED_HOTSPOTS))

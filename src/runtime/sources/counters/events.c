@@ -4,49 +4,48 @@
 #include <pthread.h>
 
 #include "src/common/text.h"
+#include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/notes.h"
 
-struct event events[EVENTS_MAX] = {
-    [EVENT_CPU_TIME] = {"cpu-time"},
-    [EVENT_WORKING_TIME] = {"working-time"},
-    [EVENT_PAGE_FAULTS] = {"page-faults"},
-    [EVENT_CONTEXT_SWITCHES] = {"context-switches"},
+struct events events = {
+    .count = OS_EVENTS,
+    .list =
+        {
+            [EVENT_CPU_TIME] = {"cpu-time"},
+            [EVENT_WORKING_TIME] = {"working-time"},
+            [EVENT_PAGE_FAULTS] = {"page-faults"},
+            [EVENT_CONTEXT_SWITCHES] = {"context-switches"},
+        },
 };
-size_t event_count = OS_EVENTS;
-uint64_t events_of_work;
-bool events_are_multiplexed;
-THREAD_LOCAL bool events_are_being_opened;
 
-static bool papi_is_given_up;
-
-static struct event_set *set_for(struct event_sources *sources, int component)
+static struct event_set *set_for(struct event_sets *sets, int component)
 {
-    for (size_t i = 0; i < sources->set_count; i++)
-        if (sources->sets[i].component == component)
-            return &sources->sets[i];
-    if (sources->set_count == COMPONENTS_MAX)
+    for (size_t i = 0; i < sets->count; i++)
+        if (sets->list[i].component == component)
+            return &sets->list[i];
+    if (sets->count == COMPONENTS_MAX)
         return NULL;
-    struct event_set *set = &sources->sets[sources->set_count];
+    struct event_set *set = &sets->list[sets->count];
     *set = (struct event_set){.handle = PAPI_NO_SET, .component = component};
     if (papi.create_eventset(&set->handle) != PAPI_SUCCEEDED)
         return NULL;
-    sources->set_count++;
-    if (events_are_multiplexed && component == PAPI_CPU_COMPONENT)
+    sets->count++;
+    if (events.are_multiplexed && component == PAPI_CPU_COMPONENT)
         papi_multiplex(set->handle);
     return set;
 }
 
-static const char *add_event(struct event_sources *sources, size_t event)
+static const char *add_event(struct event_sets *sets, size_t event)
 {
-    if (PEEK(papi_is_given_up))
+    if (PEEK(events.papi_is_given_up))
         return "the program uses PAPI itself";
-    struct event_set *set = set_for(sources, events[event].component);
+    struct event_set *set = set_for(sets, events.list[event].component);
     if (!set)
         return "PAPI could not make another event set";
     errno = 0;
-    events_are_being_opened = true;
-    int status = papi.add_event(set->handle, events[event].code);
-    events_are_being_opened = false;
+    descriptors_are_for_papi = true;
+    int status = papi.add_event(set->handle, events.list[event].code);
+    descriptors_are_for_papi = false;
     if (status != PAPI_SUCCEEDED)
         return errno == EMFILE ? "the program needs the remaining file descriptors"
                                : papi_explain_refusal(status);
@@ -55,40 +54,41 @@ static const char *add_event(struct event_sources *sources, size_t event)
 }
 
 /* Leaves in `reasons` why each event that was wanted is not running. */
-static void open_sources(struct event_sources *sources, const char *reasons[EVENTS_MAX])
+static void open_sets(struct event_sets *sets, const char *reasons[EVENTS_MAX])
 {
-    sources->set_count = 0;
-    POKE(sources->unread, 0);
-    for (size_t event = OS_EVENTS; event < event_count; event++)
-        reasons[event] = events[event].missing_because ? NULL : add_event(sources, event);
-    for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
+    sets->count = 0;
+    POKE(sets->unread, 0);
+    for (size_t event = OS_EVENTS; event < events.count; event++)
+        reasons[event] = events.list[event].missing_because ? NULL : add_event(sets, event);
+    for (struct event_set *set = sets->list; set < sets->list + sets->count; set++) {
         int status = set->size ? papi.start(set->handle) : PAPI_SUCCEEDED;
         while (status != PAPI_SUCCEEDED && set->size > 0)
             reasons[set->events[--set->size]] = papi.strerror(status);
     }
 }
 
-void events_open(struct event_sources *sources)
+void events_open(struct event_sets *sets)
 {
     const char *reasons[EVENTS_MAX] = {0};
-    open_sources(sources, reasons);
-    for (size_t event = OS_EVENTS; event < event_count; event++)
+    open_sets(sets, reasons);
+    for (size_t event = OS_EVENTS; event < events.count; event++)
         if (reasons[event]) {
-            POKE(sources->unread, sources->unread | EVENT_BIT(event));
-            note_add("%s was not counted on some threads: %s.", events[event].name, reasons[event]);
+            POKE(sets->unread, sets->unread | EVENT_BIT(event));
+            note_add("%s was not counted on some threads: %s.", events.list[event].name,
+                     reasons[event]);
         }
 }
 
-static void read_sets(struct event_sources *sources, uint64_t values[EVENTS_MAX])
+static void read_sets(struct event_sets *sets, uint64_t values[EVENTS_MAX])
 {
-    for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
+    for (struct event_set *set = sets->list; set < sets->list + sets->count; set++) {
         long long read[PAPI_EVENTS_MAX];
-        bool failed =
-            PEEK(papi_is_given_up) || (set->size && papi.read(set->handle, read) != PAPI_SUCCEEDED);
+        bool failed = PEEK(events.papi_is_given_up) ||
+                      (set->size && papi.read(set->handle, read) != PAPI_SUCCEEDED);
         for (size_t i = 0; i < set->size; i++) {
-            struct event *event = &events[set->events[i]];
+            struct event *event = &events.list[set->events[i]];
             if (failed) {
-                POKE(sources->unread, sources->unread | EVENT_BIT(set->events[i]));
+                POKE(sets->unread, sets->unread | EVENT_BIT(set->events[i]));
             } else if (!PEEK(event->awaits_registration) || read[i] != -1) {
                 POKE(event->awaits_registration, false);
                 values[set->events[i]] = (uint64_t)read[i];
@@ -98,68 +98,68 @@ static void read_sets(struct event_sources *sources, uint64_t values[EVENTS_MAX]
 }
 
 /* PAPI may call read, where a thread can be cancelled. */
-void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX])
+void events_read(struct event_sets *sets, uint64_t cpu_ns, uint64_t values[EVENTS_MAX])
 {
-    os_events_read_self(values);
-    if (!sources->set_count)
+    os_events_read_self(cpu_ns, values);
+    if (!sets->count)
         return;
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    read_sets(sources, values);
+    read_sets(sets, values);
     pthread_setcancelstate(cancellation, NULL);
 }
 
-static void close_sets(struct event_sources *sources)
+static void close_sets(struct event_sets *sets)
 {
-    for (struct event_set *set = sources->sets; set < sources->sets + sources->set_count; set++) {
+    for (struct event_set *set = sets->list; set < sets->list + sets->count; set++) {
         long long ignored[PAPI_EVENTS_MAX];
         if (set->size)
             papi.stop(set->handle, ignored);
         papi.cleanup_eventset(set->handle);
         papi.destroy_eventset(&set->handle);
     }
-    sources->set_count = 0;
+    sets->count = 0;
 }
 
-void events_close(struct event_sources *sources)
+void events_close(struct event_sets *sets)
 {
-    if (PEEK(papi_is_given_up) || !sources->set_count)
+    if (PEEK(events.papi_is_given_up) || !sets->count)
         return;
-    close_sets(sources);
+    close_sets(sets);
     papi.unregister_thread();
 }
 
 /* The thread stays registered: without that, PAPI crashes in its next look-up of a name. */
 void events_try(const char *reasons[EVENTS_MAX])
 {
-    struct event_sources trial;
-    open_sources(&trial, reasons);
+    struct event_sets trial;
+    open_sets(&trial, reasons);
     close_sets(&trial);
 }
 
 const char *event_why_missing(size_t event)
 {
-    if (event >= OS_EVENTS && PEEK(papi_is_given_up))
+    if (event >= OS_EVENTS && PEEK(events.papi_is_given_up))
         return "the program uses PAPI itself";
-    if (!events[event].missing_because && PEEK(events[event].awaits_registration))
+    if (!events.list[event].missing_because && PEEK(events.list[event].awaits_registration))
         return "the program never registered it";
-    return events[event].missing_because;
+    return events.list[event].missing_because;
 }
 
 /* Any call of PAPI's in a forked child would stop its parent's counters. */
 void events_forget_in_child(void)
 {
-    event_count = OS_EVENTS;
-    events_of_work = 0;
-    papi_is_given_up = true;
+    events.count = OS_EVENTS;
+    events.of_work = 0;
+    events.papi_is_given_up = true;
 }
 
-void events_give_up_papi(struct event_sources *sources)
+void events_give_up_papi(struct event_sets *sets)
 {
-    if (!papi.read || PEEK(papi_is_given_up))
+    if (!papi.read || PEEK(events.papi_is_given_up))
         return;
-    if (sources)
-        events_close(sources);
-    POKE(papi_is_given_up, true);
+    if (sets)
+        events_close(sets);
+    POKE(events.papi_is_given_up, true);
     papi.shutdown();
 }

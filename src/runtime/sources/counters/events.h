@@ -17,51 +17,49 @@ struct event {
     bool awaits_registration; /* a software-defined event that the program has yet to declare */
 };
 
-extern struct event events[EVENTS_MAX];
-extern size_t event_count;
-
-/* A bit for each event that is not to count spinning: the CPU's own. */
-extern uint64_t events_of_work;
-extern bool events_are_multiplexed;
-
-/* While PAPI opens descriptors for us on this thread. */
-extern THREAD_LOCAL bool events_are_being_opened __attribute__((visibility("hidden")));
+extern struct events {
+    size_t count;
+    uint64_t of_work; /* a bit for each event that is not to count spinning: the CPU's own */
+    bool are_multiplexed;
+    bool papi_is_given_up;
+    struct event list[EVENTS_MAX];
+} events __attribute__((visibility("hidden")));
 
 /* A thread's handles on the events. PAPI needs a set for each of its components. */
-struct event_sources {
-    size_t set_count;
+struct event_sets {
+    size_t count;
     struct event_set {
         int handle, component;
         uint8_t size, events[PAPI_EVENTS_MAX];
-    } sets[COMPONENTS_MAX];
+    } list[COMPONENTS_MAX];
     uint64_t unread; /* a bit for each event that this thread cannot count */
 };
 
 /* Chooses the events, and says which of those asked for this host lacks. */
-void events_start(void);
+void events_choose(void);
 
 /* Starts and stops the chosen events, and leaves in `reasons` why any would not run. */
 void events_try(const char *reasons[EVENTS_MAX]);
 
-/* Leaves PAPI to a program that has loaded it since the start. `sources` are the caller's or NULL.
+/* Leaves PAPI to a program that has loaded it since the start. `sets` are the caller's or NULL.
  */
-void events_give_up_papi(struct event_sources *sources);
+void events_give_up_papi(struct event_sets *sets);
 
 void events_forget_in_child(void);
 
 /* Whether it gets rows: the working time is only of use beside the CPU's events. */
 static inline bool event_is_shown(size_t event)
 {
-    return event != EVENT_WORKING_TIME || events_of_work;
+    return event != EVENT_WORKING_TIME || events.of_work;
 }
 
 /* NULL if the event has been counted. */
 const char *event_why_missing(size_t event);
 
-/* These are for the calling thread's own sources. Values count from an arbitrary start; those of
- * unread events are left as they were. */
-void events_open(struct event_sources *sources);
-void events_read(struct event_sources *sources, uint64_t values[EVENTS_MAX]);
-void events_close(struct event_sources *sources);
+/* These are for the calling thread's own sets. Values count from an arbitrary start; those of
+ * unread events are left as they were. `cpu_ns` is the thread's CPU time, read just now. */
+void events_open(struct event_sets *sets);
+void events_read(struct event_sets *sets, uint64_t cpu_ns, uint64_t values[EVENTS_MAX]);
+void events_close(struct event_sets *sets);
 
 #endif

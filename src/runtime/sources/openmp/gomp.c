@@ -6,7 +6,7 @@
 
 #include "src/runtime/base/next.h"
 #include "src/runtime/base/notes.h"
-#include "src/runtime/core/thread.h"
+#include "src/runtime/sources/openmp/openmp.h"
 
 static void *find_beside(uintptr_t address, const char *name)
 {
@@ -22,8 +22,8 @@ void *gomp_find(struct gomp_function *function, uintptr_t caller)
 {
     static struct lock lock;
     static struct arena arena;
-    if (module_is_ours(caller) && thread_current->openmp.outlined)
-        caller = thread_current->openmp.outlined;
+    if (module_is_ours(caller) && openmp_of(thread_current)->outlined)
+        caller = openmp_of(thread_current)->outlined;
     void *found = index_find(ACQUIRE(function->by_caller), caller);
     if (found)
         return found;
@@ -54,7 +54,7 @@ static void run_member(void *argument)
     const struct briefing *briefing = argument;
     struct thread *thread = thread_if_attached();
     if (thread) {
-        thread->openmp.outlined = (uintptr_t)briefing->function;
+        openmp_of(thread)->outlined = (uintptr_t)briefing->function;
         openmp_member_begins(thread, briefing->construct,
                              thread == briefing->master ? (unsigned)briefing->team_size() : 0);
     }
@@ -68,7 +68,7 @@ static struct launch begin_launch(outlined **function, void **data, void *first_
 {
     struct launch launch = {thread_if_attached()};
     /* The first call into libomp starts it, and with it OMPT. */
-    if (launch.master && UNLIKELY(!launch.master->openmp.constructs))
+    if (launch.master && UNLIKELY(!openmp_of(launch.master)->constructs))
         GOMP_NEXT(omp_get_max_threads, *function)();
     if (!launch.master || PEEK(openmp_has_ompt))
         return launch;
@@ -79,9 +79,12 @@ static struct launch begin_launch(outlined **function, void **data, void *first_
     struct briefing *briefing = &launch.team.construct->briefing;
     if (briefing->function != *function || briefing->data != *data ||
         briefing->first_word != first_word)
-        *briefing = (struct briefing){first_word,    *function,
-                                      *data,         launch.team.construct,
-                                      launch.master, GOMP_NEXT(omp_get_num_threads, *function)};
+        *briefing = (struct briefing){.first_word = first_word,
+                                      .function = *function,
+                                      .data = *data,
+                                      .construct = launch.team.construct,
+                                      .master = launch.master,
+                                      .team_size = GOMP_NEXT(omp_get_num_threads, *function)};
     *function = run_member;
     *data = briefing;
     return launch;
@@ -193,7 +196,7 @@ IN_OCTAL(DEFINE_STAND_IN)
 static outlined *stand_in_for(outlined *function)
 {
     static outlined *const stand_ins[STAND_INS] = {IN_OCTAL(LIST_STAND_IN)};
-    if (PEEK(openmp_has_ompt) || !thread_current->openmp.construct)
+    if (PEEK(openmp_has_ompt) || !openmp_of(thread_current)->construct)
         return function;
     for (size_t tries = 0, at = (uintptr_t)function / 16; tries < STAND_INS; tries++, at++) {
         outlined *holder = PEEK(task_functions[at % STAND_INS]);

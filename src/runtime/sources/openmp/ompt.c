@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "src/runtime/core/process.h"
-#include "src/runtime/core/thread.h"
-#include "src/runtime/sources/locks/locks.h"
 #include "src/runtime/sources/openmp/gomp.h"
 #include "src/runtime/sources/openmp/turns.h"
 
@@ -41,11 +38,11 @@ enum { TASK_YIELDS = 2, TASK_SWITCHES = 7 };
  * implicit task's must stay 0: libomp reuses it in a wait for dependences, and aborts otherwise. */
 enum { INTERRUPTED_WORK = 1 };
 
-static __thread struct {
+static THREAD_LOCAL struct {
     struct team started;
     unsigned unmeasured_depth; /* of the constructs that it is in, within the measured one */
     bool awaits_turn;
-} self __attribute__((tls_model("initial-exec")));
+} self;
 
 /* Where it is part of the executable, the wrappers of turns.c never see its locks. */
 static bool runtime_is_static;
@@ -105,21 +102,25 @@ static void on_task_schedule(ompt_data *prior, int status, ompt_data *next)
             (uintptr_t)prior | (openmp_set_working(thread_current, true) ? INTERRUPTED_WORK : 0);
 }
 
-static bool is_row_of_locks(int kind)
+/* What a wait for that kind of mutex is reported as from here; NULL if it is not. */
+static struct blocking_function *reported_as(int kind)
 {
-    return UNLIKELY(settings.collect >= COLLECT_THREADING) &&
-           (kind == MUTEX_CRITICAL ||
-            (runtime_is_static && (kind == MUTEX_LOCK || kind == MUTEX_NEST_LOCK)));
+    if (!activity_blocks_are_watched())
+        return NULL;
+    if (kind == MUTEX_CRITICAL)
+        return &turns_critical;
+    if (runtime_is_static && kind == MUTEX_LOCK)
+        return &turns_lock;
+    return runtime_is_static && kind == MUTEX_NEST_LOCK ? &turns_nest_lock : NULL;
 }
 
 static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t object,
                              const void *code)
 {
-    if (is_row_of_locks(kind))
-        wait_begin(kind == MUTEX_CRITICAL ? WAIT_omp_critical
-                   : kind == MUTEX_LOCK   ? WAIT_omp_set_lock
-                                          : WAIT_omp_set_nest_lock,
-                   (const void *)object, (uintptr_t)code, 0);
+    if (reported_as(kind))
+        activity_block_begins(&(struct block){.function = reported_as(kind),
+                                              .object = (const void *)object,
+                                              .caller = (uintptr_t)code});
     if (kind == MUTEX_CRITICAL || kind == MUTEX_ATOMIC)
         self.awaits_turn = section_awaited(thread_current, object);
     else if (kind == MUTEX_ORDERED)
@@ -133,15 +134,15 @@ static void on_mutex_acquired(int kind, uint64_t object, const void *code)
     else if (self.awaits_turn)
         section_entered(thread_current, object);
     self.awaits_turn = false;
-    if (is_row_of_locks(kind))
-        wait_end();
+    if (reported_as(kind))
+        activity_block_ends();
 }
 
 /* In place of the above, for a lock that the thread holds already. */
 static void on_nest_lock(int endpoint, uint64_t object, const void *code)
 {
     if (endpoint == SCOPE_BEGIN)
-        wait_end();
+        activity_block_ends();
 }
 
 static int initialize(ompt_lookup *lookup, int device, ompt_data *tool)
@@ -158,7 +159,7 @@ static int initialize(ompt_lookup *lookup, int device, ompt_data *tool)
     set(ON_MUTEX_ACQUIRED, on_mutex_acquired);
     const struct module *runtime = module_at((uintptr_t)lookup);
     runtime_is_static = runtime && runtime->is_executable;
-    if (is_row_of_locks(MUTEX_NEST_LOCK))
+    if (reported_as(MUTEX_NEST_LOCK))
         set(ON_NEST_LOCK, on_nest_lock);
     POKE(openmp_has_ompt, true);
     return 1;

@@ -3,19 +3,28 @@
 #include "src/runtime/base/tail_calls.h"
 #include "src/runtime/core/activity.h"
 #include "src/runtime/core/thread_part.h"
+#include "src/runtime/core/threads.h"
 
 enum { CONSTRUCTS_PER_THREAD = 4096 };
 
 bool openmp_has_ompt;
+struct openmp_thread openmp_outsider;
 
-static RARELY_CALLED struct construct *add_construct(struct thread *thread, uint64_t key,
-                                                     uintptr_t code, enum address_kind kind)
+static uint64_t place_key(uintptr_t code, const struct region *region)
 {
-    struct openmp_thread *openmp = &thread->openmp;
-    struct construct *construct =
-        openmp->by_place->count < CONSTRUCTS_PER_THREAD
-            ? index_add_new(&openmp->by_place, &thread->arena, key, sizeof *construct)
-            : NULL;
+    enum { UNUSED_ADDRESS_BITS = 16 };
+    return (uint64_t)code << UNUSED_ADDRESS_BITS ^ region->number;
+}
+
+/* NULL past the limit, or if memory ran out. */
+static RARELY_CALLED struct construct *add_construct(struct thread *thread, uintptr_t code,
+                                                     enum address_kind kind)
+{
+    struct openmp_thread *openmp = openmp_of(thread);
+    if (openmp->by_place->count >= CONSTRUCTS_PER_THREAD)
+        return NULL;
+    struct construct *construct = index_add_new(&openmp->by_place, &thread->arena,
+                                                place_key(code, thread->region), sizeof *construct);
     if (!construct)
         return NULL;
     construct->region = thread->region;
@@ -27,82 +36,106 @@ static RARELY_CALLED struct construct *add_construct(struct thread *thread, uint
 
 struct team openmp_fork(struct thread *thread, uintptr_t code, enum address_kind kind)
 {
-    if (thread->openmp.construct || thread->call_frame || thread->region->muted)
+    const struct openmp_thread *openmp = openmp_of(thread);
+    if (openmp->construct || thread->call_frame || thread->region->muted)
         return (struct team){0};
-    uint64_t key = (uint64_t)code << 16 ^ thread->region->number;
-    struct construct *construct = index_find(thread->openmp.by_place, key);
-    if (UNLIKELY(!construct) && !(construct = add_construct(thread, key, code, kind)))
+    struct construct *construct = index_find(openmp->by_place, place_key(code, thread->region));
+    if (UNLIKELY(!construct))
+        construct = add_construct(thread, code, kind);
+    if (!construct)
         return (struct team){0};
     uint64_t now = clock_now();
-    BUMP(construct->calls, !clock_stands());
+    if (!clock_stands())
+        BUMP(construct->calls, 1);
     POKE(construct->open_since, now);
-    return (struct team){construct, now, thread->mpi_ticks};
+    return (struct team){.construct = construct, .started_at = now, .mpi_ticks = thread->mpi_ticks};
 }
 
-/* Counters are read at the edges of a wait only where constructs are long enough to bear it. */
-static RARELY_CALLED void report_activity(struct thread *thread, bool working)
+/* A wait is worth readings at its edges only where the construct's executions so far were long. */
+static RARELY_CALLED void report_wait_begins(struct thread *thread, struct openmp_thread *openmp)
 {
-    const struct construct *construct = thread->openmp.construct;
-    if (working)
-        activity_wait_ends(thread);
-    else
-        activity_wait_begins(thread);
-    bool is_long = PEEK(construct->ticks) >= (PEEK(construct->calls) - 1) * counters_long_ticks;
-    if (is_long || working)
-        counters_set_spinning(thread, !working);
-    else if (events_of_work && clock_now() - thread->counters.read_at > counters_long_ticks)
-        counters_read(thread);
+    const struct construct *construct = openmp->construct;
+    uint64_t finished = PEEK(construct->calls) - 1;
+    bool is_long = PEEK(construct->ticks) >= finished * reading_worthwhile_ticks;
+    openmp->wait_kind = is_long ? WAIT_SPINNING : WAIT_SPINNING_BRIEFLY;
+    activity_wait_begins(thread, openmp->wait_kind);
 }
 
-HOT_INLINE void time_work(struct thread *thread, bool working, uint64_t now)
+static RARELY_CALLED void report_wait_ends(struct thread *thread,
+                                           const struct openmp_thread *openmp)
 {
-    struct openmp_thread *openmp = &thread->openmp;
-    if (!working)
-        ATOMIC_ADD(openmp->construct->work[thread->number % WORK_LANES].ticks,
-                   difference(now, openmp->working_since));
-    POKE(openmp->working_since, working ? now : 0);
+    activity_wait_ends(thread, openmp->wait_kind);
 }
 
-static void switch_at(struct thread *thread, bool working, uint64_t now)
+HOT_INLINE void end_work(const struct thread *thread, struct openmp_thread *openmp, uint64_t now)
 {
-    struct openmp_thread *openmp = &thread->openmp;
-    time_work(thread, working, now);
-    if (openmp->is_waiting != working)
+    ATOMIC_ADD(openmp->construct->work[thread->number % WORK_LANES].ticks,
+               difference(now, openmp->working_since));
+    POKE(openmp->working_since, 0);
+}
+
+/* At a barrier, or for the next construct. */
+HOT_INLINE void begin_waiting(struct thread *thread, struct openmp_thread *openmp, uint64_t now)
+{
+    end_work(thread, openmp, now);
+    if (thread->wait_label)
         return;
-    openmp->is_waiting = !working;
+    thread->wait_label = OPENMP_WAIT_LABEL;
     if (UNLIKELY(activity_is_watched()))
-        report_activity(thread, working);
+        report_wait_begins(thread, openmp);
+}
+
+HOT_INLINE void end_waiting(struct thread *thread, const struct openmp_thread *openmp)
+{
+    if (!thread->wait_label)
+        return;
+    thread->wait_label = NULL;
+    if (UNLIKELY(activity_is_watched()))
+        report_wait_ends(thread, openmp);
+}
+
+HOT_INLINE void begin_working(struct thread *thread, struct openmp_thread *openmp)
+{
+    POKE(openmp->working_since, clock_now());
+    end_waiting(thread, openmp);
 }
 
 void openmp_member_begins(struct thread *thread, struct construct *construct, unsigned team_size)
 {
-    POKE(thread->openmp.construct, construct);
+    struct openmp_thread *openmp = openmp_of(thread);
+    POKE(openmp->construct, construct);
     if (team_size)
         POKE(construct->open_team, team_size);
-    switch_at(thread, true, clock_now());
+    begin_working(thread, openmp);
 }
 
 bool openmp_set_working(struct thread *thread, bool working)
 {
-    bool was_working = thread->openmp.working_since != 0;
-    if (thread->openmp.construct && working != was_working)
-        switch_at(thread, working, clock_now());
+    struct openmp_thread *openmp = openmp_of(thread);
+    bool was_working = openmp->working_since != 0;
+    if (!openmp->construct || working == was_working)
+        return was_working;
+    if (working)
+        begin_working(thread, openmp);
+    else
+        begin_waiting(thread, openmp, clock_now());
     return was_working;
 }
 
 bool openmp_turn_awaited(struct thread *thread)
 {
-    if (!thread->openmp.working_since)
+    struct openmp_thread *openmp = openmp_of(thread);
+    if (!openmp->working_since)
         return false;
-    time_work(thread, false, clock_now());
-    thread->openmp.is_waiting = true;
+    end_work(thread, openmp, clock_now());
+    thread->wait_label = OPENMP_WAIT_LABEL;
     return true;
 }
 
 void openmp_turn_taken(struct thread *thread)
 {
-    thread->openmp.is_waiting = false;
-    time_work(thread, true, clock_now());
+    thread->wait_label = NULL;
+    POKE(openmp_of(thread)->working_since, clock_now());
 }
 
 void openmp_join(struct thread *thread, const struct team *team)
@@ -110,13 +143,16 @@ void openmp_join(struct thread *thread, const struct team *team)
     struct construct *construct = team->construct;
     if (!construct)
         return;
-    uint64_t now = clock_now(), ticks = difference(now, team->started_at),
-             size = LARGER(construct->open_team, 1);
-    if (thread->openmp.working_since)
-        switch_at(thread, false, now);
-    if (thread->openmp.construct)
-        switch_at(thread, true, 0);
-    POKE(thread->openmp.construct, NULL);
+    struct openmp_thread *openmp = openmp_of(thread);
+    uint64_t now = clock_now();
+    if (openmp->working_since)
+        begin_waiting(thread, openmp, now);
+    /* The thread goes on with the serial part, which is neither the team's work nor a wait. */
+    if (openmp->construct)
+        end_waiting(thread, openmp);
+    POKE(openmp->construct, NULL);
+
+    uint64_t ticks = difference(now, team->started_at), size = LARGER(construct->open_team, 1);
     POKE(construct->open_since, 0);
     BUMP(construct->ticks, ticks);
     BUMP(construct->team_ticks, ticks * size);
@@ -130,35 +166,55 @@ static uint64_t work_so_far(const struct construct *construct, uint64_t now)
     for (size_t lane = 0; lane < WORK_LANES; lane++)
         work += PEEK(construct->work[lane].ticks);
     FOR_LIST (member, threads) {
-        uint64_t since = PEEK(member->openmp.working_since);
-        work += since && PEEK(member->openmp.construct) == construct ? difference(now, since) : 0;
+        const struct openmp_thread *openmp = openmp_of(member);
+        uint64_t since = PEEK(openmp->working_since);
+        if (since && PEEK(openmp->construct) == construct)
+            work += difference(now, since);
     }
     return work;
 }
 
-void openmp_add_rows(const struct part *part, const struct construct *constructs)
+static void add_construct_row(const struct thread_part *part, const struct construct *construct)
 {
-    for (const struct construct *construct = constructs; construct; construct = construct->next) {
-        uint64_t now = clock_now(), since = PEEK(construct->open_since),
-                 open = since ? difference(now, since) : 0;
-        uint64_t time_ns = clock_to_ns(PEEK(construct->ticks) + open);
-        uint64_t team_ns =
-            clock_to_ns(PEEK(construct->team_ticks) + open * PEEK(construct->open_team));
-        uint64_t wait_ns = difference(team_ns, clock_to_ns(work_so_far(construct, now)));
-        struct parallel_row row = {
-            part_region_row(part, construct->region),
-            construct->address.kind,
-            module_row_of(construct->address),
-            construct->address.offset,
-            LARGER(PEEK(construct->largest_team), PEEK(construct->open_team)),
-            LARGER(PEEK(construct->calls), 1),
-            time_ns,
-            team_ns,
-            wait_ns,
-            team_ns ? (uint64_t)((unsigned __int128)wait_ns * time_ns / team_ns) : 0,
-            clock_sum_to_ns(PEEK(construct->mpi_ticks)),
-        };
-        if (time_ns)
-            snapshot_add_row(part->snapshot, SECTION_PARALLEL, &row, (uintptr_t)construct);
-    }
+    uint64_t now = clock_now(), open_since = PEEK(construct->open_since);
+    uint64_t open_ticks = open_since ? difference(now, open_since) : 0;
+    uint64_t open_team = PEEK(construct->open_team);
+    struct parallel_row row = {
+        .region = part_region_row(part, construct->region),
+        ADDRESS_FIELDS(construct->address),
+        .threads = LARGER(PEEK(construct->largest_team), open_team),
+        .calls = LARGER(PEEK(construct->calls), 1),
+        .time_ns = clock_to_ns(PEEK(construct->ticks) + open_ticks),
+        .team_ns = clock_to_ns(PEEK(construct->team_ticks) + open_ticks * open_team),
+        .mpi_ns = clock_sum_to_ns(PEEK(construct->mpi_ticks))};
+    row.wait_ns = difference(row.team_ns, clock_to_ns(work_so_far(construct, now)));
+    row.gain_ns = in_proportion(row.wait_ns, row.time_ns, row.team_ns);
+    if (row.time_ns)
+        snapshot_add_row(part->snapshot, SECTION_PARALLEL, &row, (uintptr_t)construct);
 }
+
+static void add_thread_rows(const struct thread_part *part)
+{
+    FOR_LIST (construct, openmp_of(part->thread)->constructs)
+        if (part_has_region(part, construct->region))
+            add_construct_row(part, construct);
+}
+
+static void thread_created(struct thread *thread)
+{
+    openmp_of(thread)->by_place = &index_empty;
+}
+
+static void thread_will_end(struct thread *thread)
+{
+    POKE(openmp_of(thread)->construct, NULL);
+    POKE(openmp_of(thread)->working_since, 0);
+}
+
+struct source openmp_source = {
+    .name = "OpenMP",
+    .thread_bytes = sizeof(struct openmp_thread),
+    .on.thread_created = thread_created,
+    .on.thread_will_end = thread_will_end,
+    .on.add_thread_rows = add_thread_rows,
+};

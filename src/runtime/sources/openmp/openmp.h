@@ -1,12 +1,11 @@
-/* OpenMP parallel constructs, whichever runtime reports them. Only work is timed: a team's wait is
- * its size times the construct's duration, less its members' work. */
+/* OpenMP parallel constructs, whichever runtime reports them: libgomp through our wrappers
+ * (gomp.c), others through OMPT (ompt.c). Only work is timed: a team's wait is its size times the
+ * construct's duration, less its members' work. */
 #ifndef HPCPROF_RUNTIME_OPENMP_H
 #define HPCPROF_RUNTIME_OPENMP_H
 
 #include "src/runtime/base/modules.h"
-
-struct thread;
-struct part;
+#include "src/runtime/core/thread.h"
 
 enum { WORK_LANES = 64 };
 
@@ -36,11 +35,23 @@ struct construct {
 struct openmp_thread {
     struct construct *construct; /* the one that it is, or was last, a member of */
     uint64_t working_since;      /* 0 while it waits */
-    bool is_waiting;             /* at a barrier, or for the next construct */
+    enum wait_kind wait_kind;    /* of the wait that has been reported last */
     uintptr_t outlined;          /* the function that it runs as a member */
     struct index *by_place;
     struct construct *constructs;
 };
+
+extern struct source openmp_source __attribute__((visibility("hidden")));
+
+/* What a thread without tables is taken to be: no member of any team. */
+extern struct openmp_thread openmp_outsider __attribute__((visibility("hidden")));
+
+HOT_INLINE struct openmp_thread *openmp_of(const struct thread *thread)
+{
+    if (UNLIKELY(thread == &thread_unattached))
+        return &openmp_outsider;
+    return source_thread_state(&openmp_source, thread);
+}
 
 /* An execution of a construct, kept by the thread that starts it. */
 struct team {
@@ -58,15 +69,13 @@ void openmp_member_begins(struct thread *thread, struct construct *construct, un
 /* Returns whether it was working before. Does nothing outside a construct. */
 bool openmp_set_working(struct thread *thread, bool working);
 
-/* Around a wait for a lock or for a turn. No task runs in these, and they can be too many for a
- * read of the counters. The first returns whether the thread was working; if so, call the second.
+/* Around a wait for a lock or for a turn. No task runs in these, and they can be too many to be
+ * reported as waits. The first returns whether the thread was working; if so, call the second.
  */
 bool openmp_turn_awaited(struct thread *thread);
 void openmp_turn_taken(struct thread *thread);
 
 /* Whether the runtime reports through OMPT, so that its GOMP entry points need no wrapping. */
 extern bool openmp_has_ompt;
-
-void openmp_add_rows(const struct part *part, const struct construct *constructs);
 
 #endif

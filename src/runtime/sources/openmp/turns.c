@@ -2,10 +2,13 @@
  * ordered loops. Of libomp's, only those that OMPT does not report are here. */
 #include "src/runtime/sources/openmp/turns.h"
 
-#include "src/runtime/core/process.h"
 #include "src/runtime/sources/openmp/gomp.h"
 
 struct section_slot section_slots[1 << SECTION_SLOT_BITS];
+
+struct blocking_function turns_lock = BLOCKING_FUNCTION("omp_set_lock", true);
+struct blocking_function turns_nest_lock = BLOCKING_FUNCTION("omp_set_nest_lock", true);
+struct blocking_function turns_critical = BLOCKING_FUNCTION("omp_critical", true);
 
 void section_sign(const struct thread *thread, uintptr_t section)
 {
@@ -28,16 +31,21 @@ typedef void acquisition(void *object);
 
 /* One of the runtime's functions that take a lock. */
 struct taker {
-    struct gomp_function take, try; /* only a lock has the second */
-    enum wait_function row;         /* in the locks view; WAIT_IDLE for none */
+    struct gomp_function take, try;        /* only a lock has the second */
+    struct blocking_function *reported_as; /* NULL if its waits are not reported */
 };
 
 /* The wrappers pass these to their slow halves in registers, so that they need no frame. */
 #define CALLER_AND_FRAME (uintptr_t) __builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()
 
-HOT_INLINE bool lists_locks(void)
+/* Returns whether it has been reported, and so whether its end must be. */
+HOT_INLINE bool report_block(const struct taker *taker, void *object, uintptr_t caller,
+                             uintptr_t frame)
 {
-    return UNLIKELY(settings.collect >= COLLECT_THREADING);
+    if (!activity_blocks_are_watched() || !taker->reported_as)
+        return false;
+    activity_block_begins(&(struct block){taker->reported_as, object, caller, frame});
+    return true;
 }
 
 static __attribute__((noinline)) void await_lock(void *lock, struct taker *taker, uintptr_t caller,
@@ -45,23 +53,22 @@ static __attribute__((noinline)) void await_lock(void *lock, struct taker *taker
 {
     struct thread *thread = thread_current;
     acquisition *take = gomp_next(&taker->take, caller);
-    if (lists_locks())
-        wait_begin(taker->row, lock, caller, frame);
+    bool is_reported = report_block(taker, lock, caller, frame);
     bool is_timed = openmp_turn_awaited(thread);
     take(lock);
     if (is_timed)
         openmp_turn_taken(thread);
-    if (lists_locks())
-        wait_end();
+    if (is_reported)
+        activity_block_ends();
 }
 
 /* A lock that is free costs only the try. */
-#define LOCK(name, try_name, row)                                                           \
+#define LOCK(name, try_name, reported)                                                      \
     EXPORTED void name(void *lock);                                                         \
     void name(void *lock)                                                                   \
     {                                                                                       \
         static struct taker taker = {                                                       \
-            {#name, NULL, &index_empty}, {#try_name, NULL, &index_empty}, row};             \
+            {#name, NULL, &index_empty}, {#try_name, NULL, &index_empty}, reported};        \
         int (*try)(void *) = gomp_next(&taker.try, (uintptr_t)__builtin_return_address(0)); \
         if (UNLIKELY(!try || !try(lock)))                                                   \
             await_lock(lock, &taker, CALLER_AND_FRAME);                                     \
@@ -78,29 +85,27 @@ static __attribute__((noinline)) void await_section(void *name, struct taker *ta
 {
     struct thread *thread = thread_current;
     acquisition *take = gomp_next(&taker->take, caller);
-    bool is_listed = lists_locks() && taker->row != WAIT_IDLE;
-    if (is_listed)
-        wait_begin(taker->row, name, caller, frame);
+    bool is_reported = report_block(taker, name, caller, frame);
     bool is_timed = section_awaited(thread, section_of(name, taker));
     take(name);
     if (is_timed)
         section_entered(thread, section_of(name, taker));
-    if (is_listed)
-        wait_end();
+    if (is_reported)
+        activity_block_ends();
 }
 
-#define SECTION(function, wait_row, has_name)                                                \
-    EXPORTED void function(void *argument);                                                  \
-    void function(void *argument)                                                            \
-    {                                                                                        \
-        static struct taker taker = {{#function, NULL, &index_empty}, .row = (wait_row)};    \
-        acquisition *take = PEEK(taker.take.everywhere);                                     \
-        void *name = (has_name) ? argument : NULL;                                           \
-        if (LIKELY(take && section_is_unshared(thread_current, section_of(name, &taker))) && \
-            !lists_locks())                                                                  \
-            take(argument);                                                                  \
-        else                                                                                 \
-            await_section(name, &taker, CALLER_AND_FRAME);                                   \
+#define SECTION(function, reported, has_name)                                                     \
+    EXPORTED void function(void *argument);                                                       \
+    void function(void *argument)                                                                 \
+    {                                                                                             \
+        static struct taker taker = {{#function, NULL, &index_empty}, .reported_as = (reported)}; \
+        acquisition *take = PEEK(taker.take.everywhere);                                          \
+        void *name = (has_name) ? argument : NULL;                                                \
+        if (LIKELY(take && section_is_unshared(thread_current, section_of(name, &taker))) &&      \
+            !activity_blocks_are_watched())                                                       \
+            take(argument);                                                                       \
+        else                                                                                      \
+            await_section(name, &taker, CALLER_AND_FRAME);                                        \
     }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments */
@@ -130,14 +135,14 @@ static __attribute__((noinline)) void await_section(void *name, struct taker *ta
 #define DOACROSS(name) TURN_WITH(name, (THIRTY_TWO(PARAMETER), ...), (THIRTY_TWO(ARGUMENT)))
 
 // clang-format off
-LOCK(omp_set_lock, omp_test_lock, WAIT_omp_set_lock)
-LOCK(omp_set_lock_, omp_test_lock_, WAIT_omp_set_lock)
-LOCK(omp_set_nest_lock, omp_test_nest_lock, WAIT_omp_set_nest_lock)
-LOCK(omp_set_nest_lock_, omp_test_nest_lock_, WAIT_omp_set_nest_lock)
+LOCK(omp_set_lock, omp_test_lock, &turns_lock)
+LOCK(omp_set_lock_, omp_test_lock_, &turns_lock)
+LOCK(omp_set_nest_lock, omp_test_nest_lock, &turns_nest_lock)
+LOCK(omp_set_nest_lock_, omp_test_nest_lock_, &turns_nest_lock)
 
-SECTION(GOMP_critical_start, WAIT_omp_critical, false)
-SECTION(GOMP_critical_name_start, WAIT_omp_critical, true)
-SECTION(GOMP_atomic_start, WAIT_IDLE, false)
+SECTION(GOMP_critical_start, &turns_critical, false)
+SECTION(GOMP_critical_name_start, &turns_critical, true)
+SECTION(GOMP_atomic_start, NULL, false)
 
 TURN(GOMP_ordered_start)
 DOACROSS(GOMP_doacross_wait)

@@ -5,7 +5,8 @@
 #ifndef HPCPROF_RUNTIME_TURNS_H
 #define HPCPROF_RUNTIME_TURNS_H
 
-#include "src/runtime/core/thread.h"
+#include "src/runtime/core/activity.h"
+#include "src/runtime/sources/openmp/openmp.h"
 
 enum { SECTION_SLOT_BITS = 6, ENTRIES_UNTIL_UNSHARED = 16 };
 
@@ -18,15 +19,18 @@ struct section_slot {
 extern struct section_slot section_slots[1 << SECTION_SLOT_BITS]
     __attribute__((visibility("hidden")));
 
+/* Under these names their waits are reported as blocks; see activity.h. */
+extern struct blocking_function turns_lock, turns_nest_lock, turns_critical;
+
 HOT_INLINE struct section_slot *section_slot(uintptr_t section)
 {
-    return &section_slots[section * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SECTION_SLOT_BITS)];
+    return &section_slots[hash_to_bits(section, SECTION_SLOT_BITS)];
 }
 
 HOT_INLINE bool section_is_unshared(const struct thread *thread, uintptr_t section)
 {
     const struct section_slot *slot = section_slot(section);
-    return !thread->openmp.working_since ||
+    return !openmp_of(thread)->working_since ||
            (PEEK(slot->user) == thread && PEEK(slot->entries) >= ENTRIES_UNTIL_UNSHARED);
 }
 

@@ -3,12 +3,13 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "src/runtime/assembly/keeper.h"
 #include "src/runtime/base/descriptors.h"
-#include "src/runtime/base/modules.h"
+#include "src/runtime/base/os_events.h"
 #include "src/runtime/core/filter.h"
-#include "src/runtime/core/process_totals.h"
-#include "src/runtime/sources/sampler/sampler.h"
+#include "src/runtime/core/threads.h"
+#include "src/runtime/sources/sampler/charges.h"
+#include "src/runtime/sources/sampler/plan.h"
+#include "src/runtime/sources/sampler/rows.h"
 #include "src/runtime/sources/sampler/strangers.h"
 
 #define HANDLES(X) \
@@ -84,21 +85,36 @@ static void look_for_uncounted_calls(struct record *record, uint64_t sampled_ns)
         process->flags |= PROCESS_MPI_UNMEASURED | PROCESS_MPI_BYPASSED;
 }
 
-void books_close(struct snapshot *snapshot)
+/* What the threads' next samples will hold. More than two periods would be a loss after all. */
+static uint64_t awaiting_samples_ns(void)
 {
-    struct record *record = &snapshot->record;
+    uint64_t ns = 0, longest_ns = 2 * LARGER(plan_period_ns(), STEADY_PERIOD_NS);
+    FOR_LIST (thread, threads) {
+        uint64_t pending_ns = PEEK(sampler_of(thread)->blocked) ? 0 : rows_pending_ns(thread);
+        ns += SMALLER(pending_ns, longest_ns);
+    }
+    return ns;
+}
+
+/* CPU time that is rightly in no sample. */
+static uint64_t excused_ns(void)
+{
+    pid_t keeper = threads_keeper_id();
+    uint64_t keepers_ns = keeper ? os_events_cpu_ns_of(keeper) : 0;
+    return PEEK(charges_excused.cpu_ns) + awaiting_samples_ns() + keepers_ns + descriptors_cpu_ns();
+}
+
+void books_close(struct record *record)
+{
     struct process_row *process = record->process.rows;
-    uint64_t sampled_ns = 0, totals[PROCESS_TOTALS];
+    uint64_t sampled_ns = 0;
     FOR_ROWS (sample, record->samples)
         sampled_ns += sample->time_ns;
     look_for_uncounted_calls(record, sampled_ns);
 
-    process_totals_read(totals);
-    process->collected_cpu_ns = totals[EVENT_CPU_TIME];
     /* The kernel knows nothing of regions, so it cannot leave out what a filter does. */
-    if (process->sampling == SAMPLING_OFF || process->sampling == SAMPLING_EVENT || filter_is_on())
+    if (plan.method == SAMPLING_EVENT || filter_is_on())
         return;
-    uint64_t ours_ns = sampler_excused_ns() + keeper_cpu_ns() + descriptors_cpu_ns();
-    process->unexplained_cpu_ns = difference(process->collected_cpu_ns, sampled_ns + ours_ns);
+    process->unexplained_cpu_ns = difference(process->collected_cpu_ns, sampled_ns + excused_ns());
     process->surplus_cpu_ns = difference(sampled_ns, process->collected_cpu_ns);
 }

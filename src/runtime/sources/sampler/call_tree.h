@@ -36,12 +36,16 @@ struct call_tree {
 
 void call_tree_init(struct call_tree *tree);
 
+enum node_role { AS_CALLER, AS_LEAF };
+
 /* The child for code, or for a label that stays where it is. `parent` may be NULL. Past the tree's
  * cap, new callers fold into (other), and later new leaves too. NULL if memory ran out. */
-const struct call_node *call_tree_child(struct call_tree *tree, const struct call_node *parent,
-                                        struct code_address address, const char *label,
-                                        bool is_leaf);
+const struct call_node *call_tree_code(struct call_tree *tree, const struct call_node *parent,
+                                       struct code_address address, enum node_role role);
+const struct call_node *call_tree_label(struct call_tree *tree, const struct call_node *parent,
+                                        const char *label, enum node_role role);
 
+/* Does nothing if `node` is NULL. */
 void call_tree_add(struct call_tree *tree, const struct call_node *node,
                    const struct region *region, struct sample_weight weight);
 

@@ -1,46 +1,45 @@
-/* Divides a thread's CPU time among call paths. A sample weighs its own period; time for which none
- * came was spent in the kernel, and goes to the MPI call or the region that was open. All functions
- * are for the calling thread. */
+/* The account of a thread's CPU time. All of it up to the thread's mark has been charged to some
+ * call path, or excused. A sample charges its own period (handler.h). A perf event does not fire in
+ * the kernel, so whole periods that pass without one were spent there, and are charged to the MPI
+ * call or the region that was open (silences.h). All functions that take a thread are for the
+ * calling one. */
 #ifndef HPCPROF_RUNTIME_CHARGES_H
 #define HPCPROF_RUNTIME_CHARGES_H
 
-#include "src/runtime/sources/sampler/pace.h"
-#include "src/runtime/sources/sampler/stacks.h"
-
-struct sampler {
-    struct pace pace;
-    bool blocked;
-    bool was_slow; /* the last handler ran into the next period */
-    /* At the last sample or settlement. */
-    uint64_t cpu_ns, word, collected_at, mpi_ticks, user_ns, system_ns;
-    const struct call_node *last_node;
-    struct call_tree tree;
-    struct unwinder unwinder;
-    ucontext_t end_of_call;
-};
+#include "src/runtime/sources/sampler/sampler.h"
 
 /* What is rightly in no call path: samples that were dropped, and the sampler's own time. */
 extern struct excused {
     uint64_t samples, cpu_ns;
 } charges_excused __attribute__((visibility("hidden")));
 
-/* False if the signal is not the sampler's. */
-bool charges_on_signal(siginfo_t *info, ucontext_t *context);
+/* Whether time in that region counts now. */
+bool charges_are_collected(const struct region *region);
 
-/* Charges the CPU time that has brought no sample, before the open region changes. Call it with
- * thread->in_profiler set. */
-void charges_settle(struct thread *thread, uint64_t cpu_ns);
+/* Whether the trigger stays silent in the kernel, so that its silence measures kernel time. */
+bool charges_infer_kernel_time(const struct sampler *sampler);
 
-/* Likewise at the end of an MPI call that has lasted past thread->sample_due_at. */
-void charges_settle_call(struct thread *thread, uint64_t call_ticks);
+uint64_t charges_period_ns(const struct sampler *sampler);
 
-/* Leaves all time up to now behind. */
+/* A sample may come this late without having been missed. */
+uint64_t charges_slack_ns(const struct sampler *sampler);
+
+/* Moves the mark to that CPU time, or to now. */
+void charges_mark(struct thread *thread, uint64_t cpu_ns);
 void charges_mark_now(struct thread *thread);
 
-/* Charges what is left, and stops the signals. */
-void charges_stop_source(struct thread *thread);
+/* Sets the thread's alarm to when the next sample would be overdue. */
+void charges_expect_sample(struct thread *thread, uint64_t cpu_ns_since_mark);
 
-/* Changes to the source that the pace asks for. Call it aside, with the thread. */
-void charges_catch_up(void *argument);
+/* These charge time since the mark that has brought no sample. The first is for a known path, in
+ * the open region; if that is NULL, it does as the second. The second is for time of which only the
+ * kind is known. The third is for kernel time outside MPI calls. */
+void charges_add_to_path(struct thread *thread, uint64_t ns, const struct call_node *path,
+                         const char *label);
+void charges_add_to_label(struct thread *thread, uint64_t ns, const char *label);
+void charges_add_kernel_time(struct thread *thread, uint64_t silent_ns);
+
+/* Changes to the trigger that the pace asks for, and leaves the time that this takes behind. */
+void charges_catch_up(struct thread *thread);
 
 #endif

@@ -11,6 +11,7 @@ enum {
     PROMPT_UNBLOCKINGS = 8,
     SIGNALS_BEFORE_DOZING = 3,
     JITTER_FROM_NS = 500000,
+    JITTER_PART = 4,           /* of the period, as a divisor */
     JITTER_EVERY = 32,         /* samples */
     TOLERATED_KERNEL_PART = 8, /* of the time, as a divisor */
     NOTABLE_KERNEL_NS = 10000000,
@@ -19,7 +20,7 @@ enum {
 
 static bool use_timer(struct pace *pace, uint64_t period_ns)
 {
-    return plan.has_timer && source_use_timer(&pace->source, period_ns, pace->tid);
+    return plan.has_timer && trigger_use_timer(&pace->trigger, period_ns, pace->tid);
 }
 
 static bool jitters(uint64_t period_ns)
@@ -33,10 +34,10 @@ static bool use_perf(struct pace *pace, uint64_t period_ns)
     pace->planned_ns = period_ns;
     pace->samples = 0;
     if (jitters(period_ns))
-        period_ns += next_random(&pace->random) % (period_ns / 4);
+        period_ns += next_random(&pace->random) % (period_ns / JITTER_PART);
     struct perf_event event = plan.event;
     event.period = plan_to_period(period_ns);
-    return source_use_perf(&pace->source, event, pace->tid);
+    return trigger_use_perf(&pace->trigger, event, pace->tid);
 }
 
 static bool may_use_timer(void)
@@ -50,9 +51,10 @@ void pace_see_kernel_time(struct pace *pace, uint64_t ns)
         pace->kernel_ns = SMALLER(pace->kernel_ns + ns, KERNEL_MEMORY_NS);
 }
 
+/* It takes much kernel time to change to the timer, and none at all to change back. */
 bool pace_wants_ticks(const struct pace *pace)
 {
-    return pace->kernel_ns > (pace->source.kind == SOURCE_TIMER ? 0 : NOTABLE_KERNEL_NS);
+    return pace->kernel_ns > (pace->trigger.kind == TRIGGER_TIMER ? 0 : NOTABLE_KERNEL_NS);
 }
 
 static bool use_best(struct pace *pace)
@@ -65,16 +67,18 @@ static bool use_best(struct pace *pace)
             return true;
         pace->timer_samples_left = RETRY_SAMPLES;
     }
-    bool stays = pace->source.kind == SOURCE_PERF;
-    return stays ||
-           (plan.method != SAMPLING_EVENT && use_timer(pace, LARGER(plan.fixed_ns, EVERY_TICK_NS)));
+    bool keeps_earlier_event = pace->trigger.kind == TRIGGER_PERF;
+    if (keeps_earlier_event)
+        return true;
+    return plan.method != SAMPLING_EVENT && use_timer(pace, LARGER(plan.fixed_ns, EVERY_TICK_NS));
 }
 
 bool pace_start(struct pace *pace, pid_t tid, bool is_blocked)
 {
     bool is_young = may_use_timer() && plan_adapts() && plan_period_ns() >= YOUNG_FROM_PERIOD_NS;
-    *pace = (struct pace){
-        .tid = tid, .timer_samples_left = is_young ? YOUNG_SAMPLES : 0, .random = clock_wall() | 1};
+    *pace = (struct pace){.tid = tid,
+                          .timer_samples_left = is_young ? YOUNG_SAMPLES : 0,
+                          .random = random_seed(clock_wall())};
     return !is_blocked && use_best(pace);
 }
 
@@ -88,9 +92,10 @@ bool pace_unblock(struct pace *pace)
 static bool perf_is_out_of_date(const struct pace *pace)
 {
     uint64_t period_ns = plan_period_ns();
-    return plan_adapts() &&
-           (period_ns >= pace->planned_ns * 3 / 2 || 2 * period_ns < pace->planned_ns ||
-            (jitters(period_ns) && pace->samples >= JITTER_EVERY));
+    bool has_widened_by_half = period_ns >= pace->planned_ns * 3 / 2;
+    bool has_halved = 2 * period_ns < pace->planned_ns;
+    bool jitter_is_due = jitters(period_ns) && pace->samples >= JITTER_EVERY;
+    return plan_adapts() && (has_widened_by_half || has_halved || jitter_is_due);
 }
 
 static bool is_dozing(const struct pace *pace)
@@ -98,20 +103,30 @@ static bool is_dozing(const struct pace *pace)
     return pace->signals_in_pause >= SIGNALS_BEFORE_DOZING;
 }
 
-/* A doze is no silence, since only the thread itself can change its source again. */
+/* A doze is no silence, since only the thread itself can change its trigger again. */
 static bool doze(struct pace *pace)
 {
     return use_timer(pace, LARGER(plan.fixed_ns, STEADY_PERIOD_NS)) ||
            (plan_adapts() && use_perf(pace, STEADY_PERIOD_NS));
 }
 
+/* Returns whether the trigger has changed. */
+static bool count_signal_in_pause(struct pace *pace)
+{
+    if (is_dozing(pace))
+        return false;
+    pace->signals_in_pause++;
+    return is_dozing(pace) && doze(pace);
+}
+
 bool pace_after_signal(struct pace *pace, uint64_t elapsed_ns)
 {
     pace->kernel_ns = difference(pace->kernel_ns, elapsed_ns / TOLERATED_KERNEL_PART);
     if (clock_stands())
-        return !is_dozing(pace) && ++pace->signals_in_pause == SIGNALS_BEFORE_DOZING && doze(pace);
+        return count_signal_in_pause(pace);
     pace->samples++;
-    pace->timer_samples_left -= pace->timer_samples_left > 0;
+    if (pace->timer_samples_left > 0)
+        pace->timer_samples_left--;
     return pace_after_resume(pace);
 }
 
@@ -120,10 +135,10 @@ bool pace_is_behind(const struct pace *pace)
     if (is_dozing(pace))
         return true;
     if (pace_wants_ticks(pace))
-        return pace->source.kind == SOURCE_PERF;
+        return pace->trigger.kind == TRIGGER_PERF;
     if (plan.method == SAMPLING_TIMER || pace->timer_samples_left)
         return false;
-    return pace->source.kind == SOURCE_TIMER || perf_is_out_of_date(pace);
+    return pace->trigger.kind == TRIGGER_TIMER || perf_is_out_of_date(pace);
 }
 
 bool pace_after_resume(struct pace *pace)

@@ -1,4 +1,4 @@
-/* Chooses the source that a thread runs on, from one sample to the next.
+/* Chooses the trigger that a thread runs on, from one sample to the next.
  *
  * A perf event gives any period, but costs tens of microseconds to start or to replace. So the
  * timer stands in wherever that would not pay: in a young thread or child, which may end at once;
@@ -11,7 +11,7 @@
 #include "src/runtime/sources/sampler/trigger.h"
 
 struct pace {
-    struct source source;
+    struct trigger trigger;
     pid_t tid;
     uint64_t planned_ns; /* the plan's period when the perf event was made */
     unsigned samples;    /* since then */
@@ -20,12 +20,12 @@ struct pace {
     uint64_t random;
 };
 
-/* All are for the calling thread, with all signals blocked. These two are false if no source runs.
+/* All are for the calling thread, with all signals blocked. These two are false if no trigger runs.
  */
 bool pace_start(struct pace *pace, pid_t tid, bool is_blocked);
 bool pace_unblock(struct pace *pace);
 
-/* Each returns whether the source has changed. */
+/* Each returns whether the trigger has changed. */
 bool pace_after_signal(struct pace *pace, uint64_t elapsed_ns);
 bool pace_after_resume(struct pace *pace);
 

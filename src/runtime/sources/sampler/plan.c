@@ -8,6 +8,7 @@
 #include "src/runtime/base/checkers.h"
 #include "src/runtime/base/notes.h"
 #include "src/runtime/core/process.h"
+#include "src/runtime/core/storage/place.h"
 
 /* After a fast start the period is a fraction of the CPU time so far: a large one up to the steady
  * period, a smaller one for as long as samples cost over 1/COST_SHARE, and then a very small one.
@@ -24,18 +25,17 @@ enum {
 
 struct sampling_plan plan;
 
-static uint64_t shortest_ns;
-static bool is_untried;
-
 uint64_t plan_period_ns(void)
 {
-    uint64_t total = PEEK(plan.sampled_ns);
-    uint64_t widened = SMALLER(difference(total, FAST_START_NS) / WIDENING, STEADY_PERIOD_NS);
-    widened = LARGER(widened, SMALLER(difference(total, FAST_START_NS) / COSTLY_WIDENING,
-                                      COST_SHARE * PEEK(plan.delivery_ns)));
-    uint64_t period =
-        LARGER(LARGER(FIRST_PERIOD_NS, 2 * shortest_ns), LARGER(widened, total / SLOW_WIDENING));
-    return plan.fixed_ns ? plan.fixed_ns : period;
+    if (plan.fixed_ns)
+        return plan.fixed_ns;
+    uint64_t total_ns = PEEK(plan.sampled_ns), after_start_ns = difference(total_ns, FAST_START_NS);
+    uint64_t least = LARGER(FIRST_PERIOD_NS, 2 * plan.shortest_ns);
+    uint64_t up_to_steady = SMALLER(after_start_ns / WIDENING, STEADY_PERIOD_NS);
+    uint64_t up_to_cheap =
+        SMALLER(after_start_ns / COSTLY_WIDENING, COST_SHARE * PEEK(plan.delivery_ns));
+    uint64_t for_long_runs = total_ns / SLOW_WIDENING;
+    return LARGER(LARGER(least, up_to_steady), LARGER(up_to_cheap, for_long_runs));
 }
 
 bool plan_adapts(void)
@@ -45,9 +45,9 @@ bool plan_adapts(void)
 
 uint64_t plan_to_period(uint64_t ns)
 {
-    return plan.method == SAMPLING_EVENT || settings.sample_on.period ? plan.event.period
-           : plan.method == SAMPLING_CYCLES                           ? ns * CYCLES_PER_NS
-                                                                      : ns;
+    if (plan.method == SAMPLING_EVENT || settings.sample_on.period)
+        return plan.event.period;
+    return plan.method == SAMPLING_CYCLES ? ns * CYCLES_PER_NS : ns;
 }
 
 uint64_t plan_to_ns(uint64_t period)
@@ -94,23 +94,26 @@ static bool can_open(struct perf_event wanted, bool is_clock)
  * anyway, and stays there if it must. */
 static enum sampling method_for_cpu_time(void)
 {
-    is_untried = process_is_minor() && plan.has_timer;
-    bool has_perf = !checkers.valgrind && (is_untried || can_open(perf_task_clock, true));
-    return has_perf ? SAMPLING_CLOCK : plan.has_timer ? SAMPLING_TIMER : SAMPLING_OFF;
+    plan.is_untried = process_is_minor() && plan.has_timer;
+    bool has_perf = !checkers.valgrind && (plan.is_untried || can_open(perf_task_clock, true));
+    if (has_perf)
+        return SAMPLING_CLOCK;
+    return plan.has_timer ? SAMPLING_TIMER : SAMPLING_OFF;
 }
 
 void plan_restart(void)
 {
-    if (is_untried && !process_is_minor())
+    if (plan.is_untried && !process_is_minor())
         POKE(plan.method, method_for_cpu_time());
-    POKE(plan.sampled_ns,
-         process_is_minor() ? FAST_START_NS + (uint64_t)WIDENING * MINOR_FIRST_PERIOD_NS : 0);
+    /* A minor process starts as if it had already come so far. */
+    uint64_t head_start_ns = FAST_START_NS + (uint64_t)WIDENING * MINOR_FIRST_PERIOD_NS;
+    POKE(plan.sampled_ns, process_is_minor() ? head_start_ns : 0);
 }
 
 static void tell(const char *text)
 {
     note_add("%s", text);
-    process_say(text);
+    place_say(text);
 }
 
 static void choose_method(void)
@@ -142,21 +145,21 @@ void plan_choose(void)
     plan.has_timer = perf_timer_is_safe();
     choose_method();
     plan_restart();
-    shortest_ns = plan.method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
-                                                : perf_shortest_period_ns();
+    plan.shortest_ns = plan.method == SAMPLING_TIMER ? read_resolution_ns(CLOCK_MONOTONIC_COARSE)
+                                                     : perf_shortest_period_ns();
     plan.fixed_ns = (uint64_t)(settings.sampling_interval_ms * 1e6 + 0.5);
     if (plan.method == SAMPLING_OFF) {
         note_add("Nothing was sampled: perf events are denied, and this kernel's CPU timers can "
                  "interrupt system calls. hpcprof --check says what would enable sampling.");
         return;
     }
-    if (plan.fixed_ns && plan.fixed_ns < shortest_ns) {
+    if (plan.fixed_ns && plan.fixed_ns < plan.shortest_ns) {
         char text[MESSAGE_MAX];
         snprintf(text, sizeof text,
                  "This host samples at most every %llu us, so that interval was used%s.",
-                 (unsigned long long)shortest_ns / 1000,
+                 (unsigned long long)plan.shortest_ns / NS_PER_MICROSECOND,
                  plan.method == SAMPLING_TIMER ? " (perf events are denied)" : "");
         tell(text);
-        plan.fixed_ns = shortest_ns;
+        plan.fixed_ns = plan.shortest_ns;
     }
 }

@@ -12,6 +12,8 @@ extern struct sampling_plan {
     enum sampling method;
     struct perf_event event;
     bool has_timer;       /* whose signal cannot interrupt a system call */
+    bool is_untried;      /* whether perf events work has yet to be seen */
+    uint64_t shortest_ns; /* that the host allows */
     uint64_t fixed_ns;    /* 0 if the period adapts */
     uint64_t sampled_ns;  /* over all threads, since the span began */
     uint64_t delivery_ns; /* the most that a sample's own interrupt should take */

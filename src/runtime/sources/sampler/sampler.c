@@ -1,119 +1,73 @@
 #include "src/runtime/sources/sampler/sampler.h"
 
-#include "src/runtime/base/aside.h"
-#include "src/runtime/base/kernel.h"
 #include "src/runtime/base/signals/actions.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/regions.h"
+#include "src/runtime/sources/sampler/blocking.h"
+#include "src/runtime/sources/sampler/books.h"
 #include "src/runtime/sources/sampler/charges.h"
+#include "src/runtime/sources/sampler/handler.h"
 #include "src/runtime/sources/sampler/plan.h"
+#include "src/runtime/sources/sampler/rows.h"
+#include "src/runtime/sources/sampler/silences.h"
+#include "src/runtime/sources/sampler/stacks.h"
+#include "src/runtime/sources/sampler/strangers.h"
 
-static bool span_ended;
-
-bool sampler_collects(const struct region *region)
+static bool start(void)
 {
-    return !clock_stands() && !region->muted && (region->parent || !PEEK(span_ended));
-}
-
-static void switch_blocked(void *argument)
-{
-    struct thread *thread = argument;
-    struct sampler *sampler = thread->sampler;
-    charges_stop_source(thread);
-    POKE(sampler->blocked, !sampler->blocked || !pace_unblock(&sampler->pace));
-    sampler->was_slow = true;
-    charges_mark_now(thread);
-    if (sampler->blocked)
-        sampler_take_back_signal(thread);
-}
-
-void sampler_set_blocked(struct thread *thread, bool blocked)
-{
-    const struct sampler *sampler = thread->sampler;
-    if (sampler && sampler->blocked != blocked && !thread->in_profiler && !aside_is_running() &&
-        process_is_caller())
-        aside_run(switch_blocked, thread);
-}
-
-bool sampler_is_blocked(const struct thread *thread)
-{
-    return !thread->sampler || thread->sampler->blocked;
-}
-
-bool sampler_take_back_signal(struct thread *thread)
-{
-    siginfo_t info = {0};
-    if (!thread->sampler || !kernel_take_pending(SAMPLE_SIGNAL, &info))
-        return false;
-    if (source_of_signal(&info) != SOURCE_NONE)
-        return true;
-    kernel_send_to_self(SAMPLE_SIGNAL, &info);
-    return false;
-}
-
-void sampler_start(void)
-{
+    blocking_start();
     if (settings.collect != COLLECT_COUNTING)
         plan_choose();
     if (plan.method == SAMPLING_OFF)
-        return;
+        return false;
     modules_refresh();
     stacks_start();
-    actions_intercept(SAMPLE_SIGNAL, charges_on_signal);
+    actions_intercept((struct interception){.number = SAMPLE_SIGNAL,
+                                            .take = handler_take_signal,
+                                            .mask_will_return = blocking_follow_mask});
+    return true;
 }
 
-bool sampler_is_on(void)
-{
-    return plan.method != SAMPLING_OFF;
-}
-
-void sampler_start_in_child(void)
+static void process_was_forked(void)
 {
     charges_excused = (struct excused){0};
-    span_ended = false;
+    strangers_forget_in_child();
     plan_restart();
 }
 
-struct call_tree *sampler_tree_to_fill(struct thread *thread)
+static void thread_created(struct thread *thread)
 {
-    struct sampler *sampler = thread->sampler;
-    if (!sampler && (sampler = arena_take(&thread->arena, sizeof *sampler))) {
-        call_tree_init(&sampler->tree);
-        PUBLISH(thread->sampler, sampler);
-    }
-    return sampler ? &sampler->tree : NULL;
+    call_tree_init(&sampler_of(thread)->tree);
 }
 
-void sampler_attach(struct thread *thread, bool is_blocked)
+static void thread_starts(struct thread *thread, kernel_mask programs_mask)
 {
     enum { THREAD_START_MAX_NS = 2000000 };
-    thread->sample_due_at = UINT64_MAX;
-    if (plan.method == SAMPLING_OFF || !sampler_tree_to_fill(thread))
-        return;
-    struct sampler *sampler = thread->sampler;
+    struct sampler *sampler = sampler_of(thread);
+    bool is_blocked = programs_mask & SIGNAL_BIT(SAMPLE_SIGNAL);
     sampler->last_node = NULL;
-    POKE(sampler->cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    POKE(sampler->mark.cpu_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     POKE(sampler->blocked, !pace_start(&sampler->pace, thread->tid, is_blocked));
     charges_mark_now(thread);
     /* What a new thread has used so far went on its start, most of it ours. */
-    if (thread->number > 0 && sampler->cpu_ns < THREAD_START_MAX_NS)
-        ATOMIC_ADD(charges_excused.cpu_ns, sampler->cpu_ns);
+    if (thread->number > 0 && sampler->mark.cpu_ns < THREAD_START_MAX_NS)
+        ATOMIC_ADD(charges_excused.cpu_ns, sampler->mark.cpu_ns);
 }
 
-void sampler_detach(struct thread *thread)
+static void thread_will_end(struct thread *thread)
 {
-    if (!thread->sampler)
-        return;
-    charges_stop_source(thread);
-    source_close(&thread->sampler->pace.source);
+    silences_stop_trigger(thread);
+    trigger_close(&sampler_of(thread)->pace.trigger);
 }
 
-void sampler_restart(struct thread *thread)
+/* After MPI_Init: drops what was sampled outside regions so far, and starts again at the shortest
+ * period. */
+static void span_begins(struct thread *main_thread, bool is_first)
 {
-    struct sampler *sampler = thread->sampler;
-    if (!sampler)
+    struct sampler *sampler = sampler_of(main_thread);
+    if (is_first)
         return;
-    thread_enter_profiler(thread);
+    thread_enter_profiler(main_thread);
     modules_refresh();
     FOR_LIST (cell, sampler->tree.cells)
         if (!cell->region->parent) {
@@ -124,60 +78,42 @@ void sampler_restart(struct thread *thread)
     POKE(charges_excused.cpu_ns, 0);
     plan_restart();
     sampler->pace.timer_samples_left = 0;
-    thread_leave_profiler(thread);
+    thread_leave_profiler(main_thread);
 }
 
-void sampler_wake(void)
+/* A resume brings the calling thread's trigger back to speed. Others' follow by themselves. */
+static void switch_flipped(struct thread *thread, bool is_paused)
 {
-    struct thread *thread = thread_current;
-    struct sampler *sampler = thread->sampler;
-    if (!sampler)
+    if (!thread || is_paused)
         return;
+    struct sampler *sampler = sampler_of(thread);
     if (!sampler->blocked && pace_is_behind(&sampler->pace))
-        aside_run(charges_catch_up, thread);
-    POKE(sampler->word, PEEK(clock_word));
+        charges_catch_up(thread);
+    POKE(sampler->mark.word, PEEK(clock_word));
 }
 
-void sampler_end_span(void)
-{
-    POKE(span_ended, true);
-}
-
-void sampler_describe(struct process_row *row)
+static void describe_process(struct process_row *row)
 {
     row->sampling = plan.method;
     row->samples_dropped = PEEK(charges_excused.samples);
     row->sample_event = plan.method == SAMPLING_EVENT ? settings.sample_event : NULL;
 }
 
-const struct call_tree *sampler_tree(const struct thread *thread)
-{
-    const struct sampler *sampler = ACQUIRE(thread->sampler);
-    return sampler ? &sampler->tree : NULL;
-}
-
-static uint64_t cpu_ns_since_mark(const struct thread *thread, bool if_blocked)
-{
-    const struct sampler *sampler = ACQUIRE(thread->sampler);
-    pid_t tid = ACQUIRE(thread->tid);
-    if (!sampler || !tid || PEEK(sampler->blocked) != if_blocked)
-        return 0;
-    uint64_t cpu_ns = difference(os_events_cpu_ns_of(tid), PEEK(sampler->cpu_ns));
-    return SMALLER(cpu_ns, clock_to_ns(difference(clock_now(), PEEK(sampler->collected_at))));
-}
-
-uint64_t sampler_unsampled_ns(const struct thread *thread)
-{
-    return thread == thread_current ? 0 : cpu_ns_since_mark(thread, true);
-}
-
-uint64_t sampler_excused_ns(void)
-{
-    uint64_t ns = PEEK(charges_excused.cpu_ns),
-             longest_ns = 2 * LARGER(plan_period_ns(), STEADY_PERIOD_NS);
-    FOR_LIST (thread, threads) {
-        uint64_t pending_ns = cpu_ns_since_mark(thread, false);
-        ns += SMALLER(pending_ns, longest_ns);
-    }
-    return ns;
-}
+struct source sampler_source = {
+    .name = "sampler",
+    .start = start,
+    .thread_bytes = sizeof(struct sampler),
+    .on.process_joins_mpi = books_learn_mpi,
+    .on.process_was_forked = process_was_forked,
+    .on.span_begins = span_begins,
+    .on.switch_flipped = switch_flipped,
+    .on.survey = strangers_survey,
+    .on.thread_created = thread_created,
+    .on.thread_starts = thread_starts,
+    .on.thread_will_end = thread_will_end,
+    .on.reading = silences_settle,
+    .on.call_passed_alarm = silences_settle_call,
+    .on.add_thread_rows = rows_add_samples,
+    .on.describe_process = describe_process,
+    .on.finish_record = books_close,
+};

@@ -1,55 +1,54 @@
-/* Samples every thread's call stack as it uses the CPU. */
+/* Samples every thread's call stack as it uses the CPU.
+ *
+ *   plan, pace, trigger   what interrupts a thread, and how often
+ *   handler, stacks       a sample: from the signal to a call path in the call_tree
+ *   charges, silences     how CPU time is divided among paths, with and without a sample
+ *   blocking              the program's signal masks
+ *   strangers             threads that can only be sampled from outside
+ *   rows, books           the record, and its check against the kernel's totals */
 #ifndef HPCPROF_RUNTIME_SAMPLER_H
 #define HPCPROF_RUNTIME_SAMPLER_H
 
-#include "src/format/record.h"
+#include "src/runtime/base/unwind/unwind.h"
+#include "src/runtime/core/thread.h"
 #include "src/runtime/sources/sampler/call_tree.h"
+#include "src/runtime/sources/sampler/pace.h"
 
-struct thread;
+/* The thread's clocks when its time was last accounted for, by a sample or otherwise. */
+struct mark {
+    uint64_t cpu_ns, word, collected_at, mpi_ticks;
+    uint64_t user_ns, system_ns; /* as the kernel's ticks have found them */
+};
 
-/* Chooses how to sample, or notes why it cannot be done. */
-void sampler_start(void);
-void sampler_start_in_child(void);
-bool sampler_is_on(void);
+/* One thread's. */
+struct sampler {
+    struct pace pace;
+    struct mark mark;
+    bool blocked;  /* the program blocks the signal, so no trigger runs */
+    bool was_slow; /* the last handler ran into the next period */
+    const struct call_node *last_node;
+    struct call_tree tree;
+    struct unwinder unwinder;
+    ucontext_t end_of_call;
+};
 
-/* These are for the calling thread, with all signals blocked; `is_blocked` says whether the program
- * blocks the sampler's. */
-void sampler_attach(struct thread *thread, bool is_blocked);
-void sampler_detach(struct thread *thread);
+extern struct source sampler_source __attribute__((visibility("hidden")));
 
-/* A blocked signal would stay pending and break a later ppoll or sigwait, so none is sent. */
-void sampler_set_blocked(struct thread *thread, bool blocked);
-bool sampler_is_blocked(const struct thread *thread);
+static inline bool sampler_is_on(void)
+{
+    return sampler_source.thread_offset != 0;
+}
 
-/* For a pending SAMPLE_SIGNAL: removes it and returns true, unless it is the program's. */
-bool sampler_take_back_signal(struct thread *thread);
+/* For a thread that has tables, while the sampler is on. */
+static inline struct sampler *sampler_of(const struct thread *thread)
+{
+    return source_thread_state(&sampler_source, thread);
+}
 
-/* Drops what was sampled outside regions so far, and starts again at the shortest period. */
-void sampler_restart(struct thread *thread);
-
-/* After a resume: brings the calling thread's source back to speed. Others' follow by themselves.
- */
-void sampler_wake(void);
-
-/* Ends sampling outside named regions. */
-void sampler_end_span(void);
-
-/* Whether a sample in that region counts now. */
-bool sampler_collects(const struct region *region);
-
-/* The tree of a thread that is sampled from outside, made on first use; NULL if memory ran out. */
-struct call_tree *sampler_tree_to_fill(struct thread *thread);
-
-/* The rest is for the snapshot, on any thread. */
-void sampler_describe(struct process_row *row);
-
-/* NULL if the thread was never sampled. */
-const struct call_tree *sampler_tree(const struct thread *thread);
-
-/* CPU time since the thread's last sample, if it is not being sampled. */
-uint64_t sampler_unsampled_ns(const struct thread *thread);
-
-/* CPU time that is rightly in no sample: the sampler's own, and what the next samples will hold. */
-uint64_t sampler_excused_ns(void);
+/* The calling thread's, or NULL if it is not sampled. */
+static inline struct sampler *sampler_of_caller(void)
+{
+    return sampler_is_on() && thread_if_attached() ? sampler_of(thread_current) : NULL;
+}
 
 #endif

@@ -1,73 +1,116 @@
 #include "src/runtime/sources/sampler/stacks.h"
 
-static const struct module *profiler, *c_library;
+#include "src/runtime/core/calls/interruptions.h"
+
+/* The modules whose frames are hidden. */
+static struct {
+    const struct module *profiler, *c_library;
+} hidden;
 
 void stacks_start(void)
 {
-    profiler = module_at((uintptr_t)stacks_start);
+    hidden.profiler = module_at((uintptr_t)stacks_start);
     FOR_LIST (module, modules)
         if (starts_with(file_name_of(module->path), "libc.so"))
-            c_library = module;
+            hidden.c_library = module;
 }
 
+static bool is_same_place(struct code_address a, struct code_address b)
+{
+    return a.module == b.module && a.offset == b.offset && a.kind == b.kind;
+}
+
+/* A recursion, and a run of frames in generated code, are each one node. */
 static const struct call_node *add_frame(struct call_tree *tree, const struct call_node *parent,
-                                         const struct stack_frame *frame, bool is_leaf)
+                                         const struct stack_frame *frame, enum node_role role)
 {
     static const char generated[] = "[generated code]";
-    if (!frame->module)
-        return parent && parent->label == generated
-                   ? parent
-                   : call_tree_child(tree, parent, (struct code_address){0}, generated, is_leaf);
-    struct code_address address = {frame->module, frame->address - frame->module->bias,
-                                   frame->is_exact ? ADDRESS_EXACT : ADDRESS_RETURN};
-    bool recurs = parent && parent->address.module == address.module &&
-                  parent->address.offset == address.offset && parent->address.kind == address.kind;
-    return recurs ? parent : call_tree_child(tree, parent, address, NULL, is_leaf);
+    if (!frame->module) {
+        bool continues = parent && parent->label == generated;
+        return continues ? parent : call_tree_label(tree, parent, generated, role);
+    }
+    struct code_address address = {.module = frame->module,
+                                   .offset = frame->address - frame->module->bias,
+                                   .kind = frame->is_exact ? ADDRESS_EXACT : ADDRESS_RETURN};
+    bool recurs = parent && is_same_place(parent->address, address);
+    return recurs ? parent : call_tree_code(tree, parent, address, role);
 }
 
-/* The position just past the outermost frame that is worth showing. */
+/* The position of the frame that made the open MPI call, past MPI's, ours and the bindings'. */
+static size_t caller_of_open_call(const struct unwinder *stack, const struct thread *thread)
+{
+    size_t position = 0;
+    for (; position < stack->depth; position++) {
+        const struct stack_frame *frame = &stack->frames[position];
+        if (frame->stack_pointer >= thread->call_frame && !module_is_binding(frame->module))
+            break;
+    }
+    return position;
+}
+
+/* The position just past the outermost frame that is worth showing: not the entry point, nor the C
+ * library's frames below it. */
 static size_t outer_end(const struct unwinder *stack, size_t innermost)
 {
-    size_t end = stack->depth;
-    for (bool is_entry = stack->reached_top; stack->reached_top && end > innermost + 1;
-         is_entry = false) {
-        if (!is_entry && stack->frames[end - 1].module != c_library)
-            break;
+    size_t end = stack->depth, least = innermost + 1;
+    if (!stack->reached_top || end <= least)
+        return end;
+    end--;
+    while (end > least && stack->frames[end - 1].module == hidden.c_library)
         end--;
-    }
     return end;
 }
 
-const struct call_node *stacks_find_node(struct call_tree *tree, const struct unwinder *stack,
-                                         const struct thread *thread)
+static bool is_in_mpi(const struct stack_frame *frame)
 {
-    const struct stack_frame *frames = stack->frames;
-    const struct site *site = thread->call_frame ? thread->call_site : NULL;
-    size_t innermost = 0;
-    if (thread->openmp.is_waiting && !site)
-        return call_tree_child(tree, NULL, (struct code_address){0}, OPENMP_WAIT_LABEL, true);
-    if (!site && frames[0].module == profiler)
-        return NULL;
-    while (site && innermost < stack->depth &&
-           (frames[innermost].stack_pointer < thread->call_frame ||
-            (frames[innermost].module && frames[innermost].module->is_binding)))
-        innermost++;
+    return frame->module && frame->module->is_mpi;
+}
 
+/* From the outermost frame down to `innermost`, which gets the role. If a callback of the user's
+ * has interrupted an MPI call, MPI's frames between the wrapper and the callback are left out. */
+static const struct call_node *add_frames(struct call_tree *tree, const struct unwinder *stack,
+                                          size_t innermost, enum node_role role)
+{
     const struct call_node *node = NULL;
     if (!stack->reached_top)
-        node = call_tree_child(tree, NULL, (struct code_address){0}, INCOMPLETE_LABEL, false);
-    bool is_under_wrapper = false; /* a callback has interrupted that call */
+        node = call_tree_label(tree, NULL, INCOMPLETE_LABEL, AS_CALLER);
+    bool is_under_wrapper = false;
     for (size_t i = outer_end(stack, innermost); i-- > innermost;) {
-        const struct module *module = frames[i].module;
-        if (module == profiler)
-            is_under_wrapper |= i > 0 && frames[i - 1].module && frames[i - 1].module->is_mpi;
-        else if (!(is_under_wrapper && i > 0 && module && module->is_mpi))
-            node = add_frame(tree, node, &frames[i], !site && i == 0);
+        const struct stack_frame *frame = &stack->frames[i];
+        bool has_callee = i > 0;
+        if (frame->module == hidden.profiler)
+            is_under_wrapper |= has_callee && is_in_mpi(frame - 1);
+        else if (!(is_under_wrapper && has_callee && is_in_mpi(frame)))
+            node = add_frame(tree, node, frame, i == innermost ? role : AS_CALLER);
     }
-    if (!site)
-        return node;
-    if (site->address.kind == ADDRESS_TAIL_CALL ||
-        (innermost == stack->depth && site->address.module))
-        node = call_tree_child(tree, node, site->address, NULL, false);
-    return call_tree_child(tree, node, (struct code_address){0}, site->function->name, true);
+    return node;
+}
+
+static const struct call_node *
+path_of_open_call(struct call_tree *tree, const struct unwinder *stack, const struct thread *thread)
+{
+    const struct site *site = thread->call_site;
+    size_t caller = caller_of_open_call(stack, thread);
+    const struct call_node *node = add_frames(tree, stack, caller, AS_CALLER);
+    /* A function that jumped to MPI has no frame, and the walk may have ended inside MPI. */
+    bool caller_is_missing =
+        site->address.kind == ADDRESS_TAIL_CALL || (caller == stack->depth && site->address.module);
+    if (caller_is_missing)
+        node = call_tree_code(tree, node, site->address, AS_CALLER);
+    return call_tree_label(tree, node, site->function->name, AS_LEAF);
+}
+
+const struct call_node *stacks_find_path(struct thread *thread, const ucontext_t *context)
+{
+    struct sampler *sampler = sampler_of(thread);
+    const struct unwinder *stack = &sampler->unwinder;
+    unwind(&sampler->unwinder, context);
+    interruption_check_sample(thread, stack);
+    if (thread->call_frame)
+        return path_of_open_call(&sampler->tree, stack, thread);
+    if (thread->wait_label)
+        return call_tree_label(&sampler->tree, NULL, thread->wait_label, AS_LEAF);
+    if (stack->frames[0].module == hidden.profiler)
+        return NULL;
+    return add_frames(&sampler->tree, stack, 0, AS_LEAF);
 }

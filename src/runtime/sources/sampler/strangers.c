@@ -7,11 +7,11 @@
 #include <sys/auxv.h>
 
 #include "src/common/files.h"
-#include "src/runtime/assembly/keeper.h"
-#include "src/runtime/base/kernel.h"
+#include "src/runtime/base/os_events.h"
 #include "src/runtime/core/regions.h"
+#include "src/runtime/core/threads.h"
+#include "src/runtime/sources/sampler/charges.h"
 #include "src/runtime/sources/sampler/plan.h"
-#include "src/runtime/sources/sampler/sampler.h"
 
 enum {
     STRANGERS_MAX = 256,
@@ -22,40 +22,47 @@ enum {
 
 struct stranger {
     pid_t tid;
-    bool is_listed, is_new;
+    bool is_listed; /* by the kernel, in this survey */
+    bool is_new;
     uint64_t cpu_ns;  /* at the last survey */
     uint64_t owed_ns; /* collected, and not yet charged */
     struct perf_event_mmap_page *samples;
 };
 
-static struct lock lock;
-static struct stranger strangers[STRANGERS_MAX];
-static size_t count;
-static uint64_t surveyed_at, surveyed_at_wall;
-static struct thread *tables;
+static struct {
+    struct lock lock;
+    size_t count;
+    uint64_t last_at, last_at_wall; /* the collected and the wall clock at the last survey */
+    struct thread *tables;          /* which all of them share */
+    struct stranger list[STRANGERS_MAX];
+} survey;
 
 void strangers_forget_in_child(void)
 {
-    count = surveyed_at = 0;
-    tables = NULL;
+    survey.count = survey.last_at = 0;
+    survey.tables = NULL;
 }
 
+/* `address` is where a sample found it, or 0 for time without one. */
 static void charge(uintptr_t address, uint64_t ns)
 {
-    if (!tables)
-        tables = thread_create_for_others(STRANGERS_NAME);
-    struct call_tree *tree = tables ? sampler_tree_to_fill(tables) : NULL;
-    if (!tree || !sampler_collects(tables->root))
+    if (!survey.tables)
+        survey.tables = threads_create_for_others(STRANGERS_NAME);
+    if (!survey.tables || !charges_are_collected(survey.tables->root))
         return;
+    struct call_tree *tree = &sampler_of(survey.tables)->tree;
     bool is_settled;
     const struct module *module = address ? module_at_in_handler(address, &is_settled) : NULL;
-    const struct call_node *node = call_tree_child(
-        tree, NULL, (struct code_address){0}, module ? INCOMPLETE_LABEL : UNSAMPLED_LABEL, !module);
-    if (module)
-        node = call_tree_child(tree, node,
-                               (struct code_address){module, address - module->bias, ADDRESS_EXACT},
-                               NULL, true);
-    call_tree_add(tree, node, tables->root, (struct sample_weight){address != 0, ns, 0});
+    const struct call_node *node;
+    if (module) {
+        struct code_address code = {module, address - module->bias, ADDRESS_EXACT};
+        node = call_tree_label(tree, NULL, INCOMPLETE_LABEL, AS_CALLER);
+        node = call_tree_code(tree, node, code, AS_LEAF);
+    } else {
+        node = call_tree_label(tree, NULL, UNSAMPLED_LABEL, AS_LEAF);
+    }
+    call_tree_add(tree, node, survey.tables->root,
+                  (struct sample_weight){.samples = address ? 1 : 0, .ns = ns});
 }
 
 /* Records are whole words, and those that matter are a header and an address. */
@@ -93,21 +100,21 @@ static void settle(struct stranger *stranger, double collected, uint64_t interva
     if (!stranger->samples && used_ns >= BUSY_FROM_NS && plan.method != SAMPLING_TIMER) {
         struct perf_event event = perf_task_clock;
         event.period = PERIOD_NS;
-        stranger->samples = source_map_event(event, stranger->tid, SAMPLE_PAGES);
+        stranger->samples = trigger_map_event(event, stranger->tid, SAMPLE_PAGES);
     }
 }
 
 static void notice(pid_t tid)
 {
-    if (!tid || tid == keeper_thread_id() || tid == kernel_thread_id() || thread_is_known(tid))
+    if (!tid || tid == threads_keeper_id() || tid == kernel_thread_id() || threads_know(tid))
         return;
     size_t i = 0;
-    while (i < count && strangers[i].tid != tid)
+    while (i < survey.count && survey.list[i].tid != tid)
         i++;
-    if (i == count && count < STRANGERS_MAX)
-        strangers[count++] = (struct stranger){tid, .is_new = true};
-    if (i < count)
-        strangers[i].is_listed = true;
+    if (i == survey.count && survey.count < STRANGERS_MAX)
+        survey.list[survey.count++] = (struct stranger){tid, .is_new = true};
+    if (i < survey.count)
+        survey.list[i].is_listed = true;
 }
 
 static bool list_threads(void)
@@ -125,24 +132,26 @@ static bool list_threads(void)
 
 void strangers_survey(void)
 {
-    if (plan.method == SAMPLING_OFF || plan.method == SAMPLING_EVENT || !lock_try(&lock))
+    if (plan.method == SAMPLING_EVENT || !lock_try(&survey.lock))
         return;
-    uint64_t now = clock_now(), wall = clock_wall(), interval = wall - surveyed_at_wall;
-    double collected = surveyed_at ? (double)difference(now, surveyed_at) / (double)interval : 1;
+    uint64_t now = clock_now(), wall = clock_wall(), interval = wall - survey.last_at_wall;
+    double collected =
+        survey.last_at ? (double)difference(now, survey.last_at) / (double)interval : 1;
     bool is_listed = list_threads();
     size_t kept = 0;
-    for (struct stranger *stranger = strangers; stranger < strangers + count; stranger++) {
+    for (struct stranger *stranger = survey.list; stranger < survey.list + survey.count;
+         stranger++) {
         bool stays = stranger->is_listed || !is_listed;
-        if (stays || !thread_is_known(stranger->tid))
+        if (stays || !threads_know(stranger->tid))
             settle(stranger, SMALLER(collected, 1), clock_to_ns(interval));
         if (!stays && stranger->samples)
-            source_unmap_event(stranger->samples, SAMPLE_PAGES);
+            trigger_unmap_event(stranger->samples, SAMPLE_PAGES);
         stranger->is_listed = false;
         if (stays)
-            strangers[kept++] = *stranger;
+            survey.list[kept++] = *stranger;
     }
-    count = kept;
-    surveyed_at = now;
-    surveyed_at_wall = wall;
-    lock_release(&lock);
+    survey.count = kept;
+    survey.last_at = now;
+    survey.last_at_wall = wall;
+    lock_release(&survey.lock);
 }

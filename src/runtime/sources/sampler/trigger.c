@@ -8,7 +8,7 @@
 #include "src/common/files.h"
 #include "src/runtime/base/descriptors.h"
 #include "src/runtime/base/kernel.h"
-#include "src/runtime/core/thread.h"
+#include "src/runtime/core/threads.h"
 
 enum { TIMER_COOKIE = 0x68706370 };
 
@@ -44,12 +44,12 @@ static void open_and_map(void *argument)
         kernel_call(SYS_ioctl, descriptor, PERF_EVENT_IOC_ENABLE, 0) == 0)
         request->mapping = (void *)mapping;
     else if (mapping > 0)
-        source_unmap_event((void *)mapping, request->sample_pages);
+        trigger_unmap_event((void *)mapping, request->sample_pages);
     file_close(descriptor);
 }
 
 /* A lone thread, with signals blocked, can borrow a descriptor unnoticed. */
-void *source_map_event(struct perf_event event, pid_t tid, size_t sample_pages)
+void *trigger_map_event(struct perf_event event, pid_t tid, size_t sample_pages)
 {
     struct request request = {event, tid, sample_pages, NULL};
     if (threads_may_be_several() || !descriptors_have_room())
@@ -59,71 +59,71 @@ void *source_map_event(struct perf_event event, pid_t tid, size_t sample_pages)
     return request.mapping;
 }
 
-void source_unmap_event(void *mapping, size_t sample_pages)
+void trigger_unmap_event(void *mapping, size_t sample_pages)
 {
     kernel_call(SYS_munmap, (long)mapping, mapping_size(sample_pages), 0);
 }
 
-static void set_timer(const struct source *source, uint64_t ns)
+static void set_timer(const struct trigger *trigger, uint64_t ns)
 {
-    struct timespec period = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    kernel_call6(SYS_timer_settime, source->timer, 0, (long)&(struct itimerspec){period, period}, 0,
-                 0, 0);
+    struct timespec period = timespec_of(ns);
+    kernel_call6(SYS_timer_settime, trigger->timer, 0, (long)&(struct itimerspec){period, period},
+                 0, 0, 0);
 }
 
-void source_stop(struct source *source)
+void trigger_stop(struct trigger *trigger)
 {
-    if (source->kind == SOURCE_PERF)
-        source_unmap_event(source->mapping, 0);
-    else if (source->kind == SOURCE_TIMER)
-        set_timer(source, 0);
-    source->kind = SOURCE_NONE;
+    if (trigger->kind == TRIGGER_PERF)
+        trigger_unmap_event(trigger->mapping, 0);
+    else if (trigger->kind == TRIGGER_TIMER)
+        set_timer(trigger, 0);
+    trigger->kind = TRIGGER_NONE;
 }
 
-bool source_use_perf(struct source *source, struct perf_event event, pid_t tid)
+bool trigger_use_perf(struct trigger *trigger, struct perf_event event, pid_t tid)
 {
-    void *mapping = source_map_event(event, tid, 0);
+    void *mapping = trigger_map_event(event, tid, 0);
     if (!mapping)
         return false;
-    source_stop(source);
-    source->kind = SOURCE_PERF;
-    source->mapping = mapping;
-    source->period = event.period;
+    trigger_stop(trigger);
+    trigger->kind = TRIGGER_PERF;
+    trigger->mapping = mapping;
+    trigger->period = event.period;
     return true;
 }
 
-bool source_use_timer(struct source *source, uint64_t period_ns, pid_t tid)
+bool trigger_use_timer(struct trigger *trigger, uint64_t period_ns, pid_t tid)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLE_SIGNAL,
                              .sigev_value.sival_int = TIMER_COOKIE};
     event._sigev_un._tid = tid;
-    if (!source->has_timer)
-        source->has_timer = kernel_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event,
-                                        (long)&source->timer) == 0;
-    if (!source->has_timer || (source->kind == SOURCE_TIMER && source->period == period_ns))
-        return source->has_timer;
-    source_stop(source);
-    set_timer(source, period_ns);
-    source->kind = SOURCE_TIMER;
-    source->period = period_ns;
+    if (!trigger->has_timer)
+        trigger->has_timer = kernel_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event,
+                                         (long)&trigger->timer) == 0;
+    if (!trigger->has_timer || (trigger->kind == TRIGGER_TIMER && trigger->period == period_ns))
+        return trigger->has_timer;
+    trigger_stop(trigger);
+    set_timer(trigger, period_ns);
+    trigger->kind = TRIGGER_TIMER;
+    trigger->period = period_ns;
     return true;
 }
 
-void source_close(struct source *source)
+void trigger_close(struct trigger *trigger)
 {
-    source_stop(source);
-    if (source->has_timer)
-        kernel_call(SYS_timer_delete, source->timer, 0, 0);
-    source->has_timer = false;
+    trigger_stop(trigger);
+    if (trigger->has_timer)
+        kernel_call(SYS_timer_delete, trigger->timer, 0, 0);
+    trigger->has_timer = false;
 }
 
 /* A socket's urgent data comes with SI_KERNEL, and a kill with a code of its own. */
-enum source_kind source_of_signal(const siginfo_t *signal_info)
+enum trigger_kind trigger_of_signal(const siginfo_t *signal_info)
 {
     if (signal_info->si_code >= POLL_IN && signal_info->si_code <= POLL_HUP)
-        return SOURCE_PERF;
+        return TRIGGER_PERF;
     return signal_info->si_code == SI_TIMER && signal_info->si_value.sival_int == TIMER_COOKIE
-               ? SOURCE_TIMER
-               : SOURCE_NONE;
+               ? TRIGGER_TIMER
+               : TRIGGER_NONE;
 }

@@ -1,12 +1,11 @@
-/* --trace. A thread puts raw events in a ring of its own; the keeper at each checkpoint, or the
- * thread itself when the ring is full, encodes them and appends them to the trace file. */
+/* --trace. A thread puts raw events in a ring of its own. The keeper at each checkpoint, or the
+ * thread itself when the ring is full, turns them into a chunk of rows (chunks.h) and appends that
+ * to a trace file (files.h). Calls and regions come through the source's hooks; MPI's wrappers add
+ * the messages. */
 #ifndef HPCPROF_RUNTIME_TRACE_H
 #define HPCPROF_RUNTIME_TRACE_H
 
-#include "src/format/record.h"
-#include "src/runtime/base/sharing.h"
-
-struct thread;
+#include "src/runtime/core/thread.h"
 
 enum { TRACE_RING_EVENTS = 16384 };
 
@@ -17,37 +16,32 @@ struct trace_event {
     uint64_t a, b;
 };
 
-struct trace {
-    uint64_t written, flushed;
+struct thread_trace {
+    uint64_t written, flushed; /* events, ever */
+    uint32_t region;           /* the number of the one that the last event has left open */
     uint64_t chunks, region_at_flush, time_at_flush;
     struct trace_event events[TRACE_RING_EVENTS];
 };
 
-void trace_attach(struct thread *thread);
+extern struct source trace_source __attribute__((visibility("hidden")));
 
-/* A timeline shows one process of each rank, and never a forked one. */
-void trace_stop_in_child(void);
-
-/* Any thread may call these. */
+/* Any thread may call it. */
 RARELY_CALLED void trace_flush(const struct thread *thread);
-void trace_flush_all(void);
 
-/* Starts a new file and removes the one that has left the ring buffer's window. */
-void trace_rotate(void);
-
-/* Bytes on disk. */
-uint64_t trace_size(void);
-
-/* Says in the record, whose `ended` is set, what is on disk and when the limit stopped it. Once a
- * last record has been described, none of that is dropped. */
-void trace_describe(struct process_row *row);
-
-HOT_INLINE void trace_add(const struct thread *thread, struct trace *trace,
-                          struct trace_event event)
+/* The first test is all that an untraced call pays. */
+HOT_INLINE bool trace_is_on(const struct thread *thread)
 {
-    trace->events[trace->written % TRACE_RING_EVENTS] = event;
-    PUBLISH(trace->written, trace->written + 1);
-    if (UNLIKELY(trace->written - ACQUIRE(trace->flushed) >= TRACE_RING_EVENTS))
+    return UNLIKELY(thread->is_followed) && LIKELY(trace_source.thread_offset);
+}
+
+/* For the calling thread, if the trace is on. */
+HOT_INLINE void trace_add(const struct thread *thread, struct trace_event event)
+{
+    struct thread_trace *trace = source_thread_state(&trace_source, thread);
+    uint64_t written = trace->written + 1;
+    trace->events[(written - 1) % TRACE_RING_EVENTS] = event;
+    PUBLISH(trace->written, written);
+    if (UNLIKELY(written - ACQUIRE(trace->flushed) >= TRACE_RING_EVENTS))
         trace_flush(thread);
 }
 

@@ -1,37 +1,39 @@
-/* Time that a call site spent blocked on each peer. Only long calls come here. */
+/* Time that a call site spent blocked on each peer. Only long calls come here. A wrapper first
+ * names the messages that its call has waited for, and then charges the call to their peers. */
 #ifndef HPCPROF_RUNTIME_BLOCKED_H
 #define HPCPROF_RUNTIME_BLOCKED_H
 
-#include "src/format/record.h"
+#include "src/runtime/core/sites.h"
 
-struct site;
+enum { BLOCKED_PEERS_MAX = 32 };
 
-/* A shorter call is no more than the cost of its messages. */
-enum { BLOCKED_FROM_NS = 5000, BLOCKED_PEERS_MAX = 32 };
-
-struct blocked {
-    struct blocked *next;
-    uint32_t peer, size_class;
-    enum blocked_kind kind;
-    uint64_t calls, ticks, bytes, shortest_ticks;
-    uint64_t bytes_sent, messages;
+struct thread_blocking {
+    /* What the call that is ending has been found to wait for. */
+    struct awaited {
+        uint32_t peers[BLOCKED_PEERS_MAX];
+        size_t count;
+        bool has_receives; /* if so, `peers` holds only senders */
+        uint64_t bytes, bytes_sent, messages;
+    } awaited;
+    struct index *by_site;
+    uint32_t entry_count;
 };
 
-/* What one call has been found to wait for. */
-struct awaited {
-    uint32_t peers[BLOCKED_PEERS_MAX];
-    size_t count;
-    bool has_receives; /* if so, `peers` holds only senders */
-    uint64_t bytes, bytes_sent, messages;
-};
+extern struct source waits_source __attribute__((visibility("hidden")));
 
-void awaited_add(struct awaited *awaited, int peer, bool is_receive, uint64_t bytes);
+/* `peer` is a world rank, or negative if there is none. */
+void blocked_add_message(struct thread *thread, int peer, bool is_receive, uint64_t bytes);
 
-/* Charges the call to the awaited peers in equal shares, since it cannot be known here which of
- * them came last, and empties the list. */
-void blocked_on_peers(struct site *site, struct awaited *awaited, uint64_t ticks);
+/* Charges a long call to the peers of those messages in equal shares, since it cannot be known here
+ * which of them came last. Long or short, the messages are forgotten. */
+void blocked_on_peers(struct site *site, uint64_t ticks);
 
 /* For a call that completes a nonblocking collective. */
 void blocked_on_collective(struct site *site, uint64_t ticks);
+
+/* The source's hooks. */
+void blocked_prepare_thread(struct thread *thread);
+void blocked_add_rows(const struct thread_part *part, const struct site *site, size_t site_row,
+                      uint64_t calls, uint64_t time_ns);
 
 #endif

@@ -1,62 +1,86 @@
 #include "src/runtime/sources/waits/instances.h"
 
-#include "src/runtime/base/clock.h"
+#include "src/runtime/base/index.h"
+#include "src/runtime/base/launch_time.h"
 #include "src/runtime/core/process.h"
+#include "src/runtime/core/snapshot.h"
 
-enum { SAMPLED_MAX = 512, EXTREMES = 32, EXTREME_FROM_NS = 50000 };
+enum {
+    SAMPLED_MAX = 512,
+    SAMPLED_AFTER_THINNING = SAMPLED_MAX * 7 / 8, /* at most, so that it is not thinned too often */
+    EXTREMES = 32,
+    EXTREME_FROM_NS = 50000,
+};
 
-struct instance_bars instance_bars = {UINT64_MAX};
+struct instance_bars instance_bars = {.hash_at_most = UINT64_MAX};
 
+/* The largest instances by some measure. A size of 0 marks a free place. */
 struct extremes {
     struct instance kept[EXTREMES];
     uint64_t sizes[EXTREMES];
 };
 
-static struct lock lock;
-static struct instance sampled[SAMPLED_MAX];
-static size_t sampled_count;
-static struct extremes longest, after_most_work;
+static struct {
+    struct lock lock;
+    size_t sampled_count;
+    struct instance sampled[SAMPLED_MAX];
+    struct extremes longest, after_most_work;
+    struct buffer site_lookup; /* for snapshots */
+} kept;
 
 void instances_start(void)
 {
     instance_bars.blocked_above = instance_bars.work_above = clock_from_ns(EXTREME_FROM_NS);
 }
 
-static bool has_expired(const struct instance *instance, uint64_t now)
+static bool has_left_ring_buffer(const struct instance *instance, uint64_t now)
 {
-    return settings.ring_buffer_s > 0 &&
-           clock_to_ns(now - instance->ended_at) > seconds_to_ns(2 * settings.ring_buffer_s);
+    enum { WINDOWS_KEPT = 2 };
+    return settings.ring_buffer_s > 0 && clock_to_ns(now - instance->ended_at) >
+                                             seconds_to_ns(WINDOWS_KEPT * settings.ring_buffer_s);
 }
 
 static void drop_unwanted(uint64_t now)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < sampled_count; i++)
-        if (instance_is_sampled(sampled[i].number) && !has_expired(&sampled[i], now))
-            sampled[kept++] = sampled[i];
-    sampled_count = kept;
+    size_t count = 0;
+    for (size_t i = 0; i < kept.sampled_count; i++) {
+        const struct instance *instance = &kept.sampled[i];
+        if (instance_is_sampled(instance->number) && !has_left_ring_buffer(instance, now))
+            kept.sampled[count++] = *instance;
+    }
+    kept.sampled_count = count;
+}
+
+/* Halving the bar drops about half of the sample, and the same half on every rank. */
+static void thin_sample(uint64_t now)
+{
+    drop_unwanted(now);
+    while (kept.sampled_count > SAMPLED_AFTER_THINNING) {
+        bool can_be_halved = instance_bars.hash_at_most > 0;
+        if (!can_be_halved)
+            kept.sampled_count--;
+        POKE(instance_bars.hash_at_most, instance_bars.hash_at_most / 2);
+        drop_unwanted(now);
+    }
 }
 
 static void keep_sampled(const struct instance *instance)
 {
-    sampled[sampled_count++] = *instance;
-    if (sampled_count < SAMPLED_MAX)
-        return;
-    for (drop_unwanted(instance->ended_at); sampled_count > SAMPLED_MAX * 7 / 8;
-         drop_unwanted(instance->ended_at)) {
-        sampled_count -= !instance_bars.hash_at_most;
-        POKE(instance_bars.hash_at_most, instance_bars.hash_at_most / 2);
-    }
+    kept.sampled[kept.sampled_count++] = *instance;
+    if (kept.sampled_count == SAMPLED_MAX)
+        thin_sample(instance->ended_at);
 }
 
 static size_t smallest_of(const struct extremes *extremes)
 {
     size_t smallest = 0;
     for (size_t i = 1; i < EXTREMES; i++)
-        smallest = extremes->sizes[i] < extremes->sizes[smallest] ? i : smallest;
+        if (extremes->sizes[i] < extremes->sizes[smallest])
+            smallest = i;
     return smallest;
 }
 
+/* It takes the place of the smallest, and the bar rises to the one that is smallest then. */
 static void keep_extreme(struct extremes *extremes, uint64_t *bar, const struct instance *instance,
                          uint64_t size)
 {
@@ -73,12 +97,12 @@ void instances_add(struct instance instance)
     instance.ended_at = clock_wall();
     if ((int64_t)instance.work_ticks < 0)
         instance.work_ticks = 0;
-    lock_take(&lock);
+    lock_take(&kept.lock);
     if (instance_is_sampled(instance.number))
         keep_sampled(&instance);
-    keep_extreme(&longest, &instance_bars.blocked_above, &instance, instance.blocked_ticks);
-    keep_extreme(&after_most_work, &instance_bars.work_above, &instance, instance.work_ticks);
-    lock_release(&lock);
+    keep_extreme(&kept.longest, &instance_bars.blocked_above, &instance, instance.blocked_ticks);
+    keep_extreme(&kept.after_most_work, &instance_bars.work_above, &instance, instance.work_ticks);
+    lock_release(&kept.lock);
 }
 
 static bool is_among(const struct extremes *extremes, const struct instance *instance)
@@ -89,22 +113,48 @@ static bool is_among(const struct extremes *extremes, const struct instance *ins
     return false;
 }
 
-void instances_visit(void (*visit)(void *, const struct instance *), void *context)
+/* What turning instances into rows needs. */
+struct row_maker {
+    struct snapshot *snapshot;
+    struct index *sites; /* 1 more than each site's row */
+    struct launch_time_anchor anchor;
+};
+
+static void add_row(const struct row_maker *maker, const struct instance *instance,
+                    uint32_t more_flags)
 {
-    if (!lock_take_within(&lock, NS_PER_SECOND / 10))
+    uintptr_t site = index_get(maker->sites, (uintptr_t)instance->site);
+    if (!site)
         return;
-    for (size_t i = 0; i < sampled_count; i++) {
-        struct instance instance = sampled[i];
-        instance.flags |= INSTANCE_IN_SAMPLE;
-        visit(context, &instance);
-    }
+    struct instance_row row = {
+        .site = site - 1,
+        .number = instance->number,
+        .members = instance->members,
+        .flags = instance->flags | more_flags,
+        .blocked_ns = clock_sum_to_ns(instance->blocked_ticks),
+        .overlapped_ns = clock_sum_to_ns(instance->span_ticks - instance->blocked_ticks),
+        .work_us = clock_to_ns(instance->work_ticks) / NS_PER_MICROSECOND,
+        .ended_ms = launch_time_of(maker->anchor, instance->ended_at) / NS_PER_MILLISECOND};
+    snapshot_add_row(maker->snapshot, SECTION_INSTANCES, &row, 0);
+}
+
+/* An instance that is kept for several reasons gets one row. */
+void instances_add_rows(struct snapshot *snapshot)
+{
+    struct row_maker maker = {.snapshot = snapshot,
+                              .sites = snapshot_index(snapshot, SECTION_SITES, &kept.site_lookup),
+                              .anchor = launch_time_anchor()};
+    if (!maker.sites || !lock_take_within(&kept.lock, NS_PER_SECOND / 10))
+        return;
+    for (size_t i = 0; i < kept.sampled_count; i++)
+        add_row(&maker, &kept.sampled[i], INSTANCE_IN_SAMPLE);
     for (size_t i = 0; i < EXTREMES; i++) {
-        const struct instance *slow = &longest.kept[i], *late = &after_most_work.kept[i];
-        if (longest.sizes[i] && !instance_is_sampled(slow->number))
-            visit(context, slow);
-        if (after_most_work.sizes[i] && !instance_is_sampled(late->number) &&
-            !is_among(&longest, late))
-            visit(context, late);
+        const struct instance *slow = &kept.longest.kept[i], *late = &kept.after_most_work.kept[i];
+        if (kept.longest.sizes[i] && !instance_is_sampled(slow->number))
+            add_row(&maker, slow, 0);
+        if (kept.after_most_work.sizes[i] && !instance_is_sampled(late->number) &&
+            !is_among(&kept.longest, late))
+            add_row(&maker, late, 0);
     }
-    lock_release(&lock);
+    lock_release(&kept.lock);
 }

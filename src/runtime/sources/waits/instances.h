@@ -8,6 +8,7 @@
 #include "src/runtime/base/sharing.h"
 
 struct site;
+struct snapshot;
 
 struct instance {
     const struct site *site;
@@ -20,7 +21,7 @@ struct instance {
     uint64_t ended_at;   /* wall ticks */
 };
 
-/* An instance is wanted if it passes any of these. */
+/* An instance is wanted if it passes any of these bars, which rise as the tables fill. */
 extern struct instance_bars {
     uint64_t hash_at_most, blocked_above, work_above;
 } instance_bars __attribute__((visibility("hidden")));
@@ -28,19 +29,20 @@ extern struct instance_bars {
 /* Multiples of the golden ratio spread evenly, whatever period the program's loops have. */
 HOT_INLINE bool instance_is_sampled(uint64_t number)
 {
-    return number * UINT64_C(0x9e3779b97f4a7c15) <= PEEK(instance_bars.hash_at_most);
+    return number * GOLDEN_MULTIPLIER <= PEEK(instance_bars.hash_at_most);
 }
 
+/* The work may be a little below 0, where another thread has used the communicator. */
 HOT_INLINE bool instance_is_wanted(uint64_t number, uint64_t blocked_ticks, uint64_t work_ticks)
 {
     return instance_is_sampled(number) || blocked_ticks > PEEK(instance_bars.blocked_above) ||
            (int64_t)work_ticks > (int64_t)PEEK(instance_bars.work_above);
 }
 
-void instances_start(void);
 void instances_add(struct instance instance);
 
-/* Calls `visit` for each that is kept. Any thread may. */
-void instances_visit(void (*visit)(void *context, const struct instance *instance), void *context);
+/* The source's hooks. */
+void instances_start(void);
+void instances_add_rows(struct snapshot *snapshot);
 
 #endif

@@ -1,4 +1,4 @@
-#include "src/runtime/assembly/endings.h"
+#include "src/runtime/assembly/exits.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -6,11 +6,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "src/runtime/assembly/ending.h"
+#include "src/runtime/base/checkers.h"
 #include "src/runtime/base/go.h"
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/next.h"
+#include "src/runtime/base/owner.h"
 #include "src/runtime/base/signals/actions.h"
-#include "src/runtime/core/process.h"
 
 /* Found beforehand: these are called in signal handlers and in children of vfork, where the loader
  * may be locked and the stack may be tiny. */
@@ -20,16 +22,16 @@ static struct {
 
 static void end_at_once(int status)
 {
-    process_end(ENDED_EXIT);
+    ending_write_last(ENDED_EXIT);
     kernel_call(SYS_exit_group, status, 0, 0);
 }
 
 static void end_quickly(void)
 {
-    process_end(ENDED_EXIT);
+    ending_write_last(ENDED_EXIT);
 }
 
-void endings_start(void)
+void exits_start(void)
 {
     next_definition(&next.exit, "_exit");
     next_definition(&next.execve, "execve");
@@ -38,10 +40,22 @@ void endings_start(void)
     go_catch_exit(end_at_once);
 }
 
+static void on_exit_done(int status, void *unused)
+{
+    ending_write_last(ENDED_EXIT);
+}
+
+/* The destructors of the program's libraries come after ours, and a new handler after them. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (checkers.sanitizer || on_exit(on_exit_done, NULL) != 0)
+        ending_write_last(ENDED_EXIT);
+}
+
 /* A sanitizer's own _exit gives its verdict. */
 EXPORTED void _exit(int status)
 {
-    process_end(ENDED_EXIT);
+    ending_write_last(ENDED_EXIT);
     void (*next_exit)(int) = PEEK(next.exit);
     if (next_exit)
         next_exit(status);
@@ -57,9 +71,9 @@ EXPORTED void _Exit(int status)
 /* The parent exits inside the C library. */
 EXPORTED int daemon(int keeps_folder, int keeps_streams)
 {
-    process_expect_end(ENDED_EXIT);
+    ending_expect(ENDED_EXIT);
     int result = NEXT(daemon)(keeps_folder, keeps_streams);
-    process_expect_end(ENDED_NOT_YET);
+    ending_expect(ENDED_NOT_YET);
     return result;
 }
 
@@ -67,10 +81,10 @@ EXPORTED int daemon(int keeps_folder, int keeps_streams)
 static bool leave_for(const char *file)
 {
     int saved_errno = errno;
-    bool may_succeed = process_is_caller() && (!strchr(file, '/') || access(file, X_OK) == 0);
+    bool may_succeed = owner_is_caller() && (!strchr(file, '/') || access(file, X_OK) == 0);
     errno = saved_errno;
     if (may_succeed) {
-        process_expect_end(ENDED_EXEC);
+        ending_expect(ENDED_EXEC);
         actions_hand_over(true);
     }
     return may_succeed;
@@ -81,7 +95,7 @@ static int come_back(bool has_left, int result)
     int saved_errno = errno;
     if (has_left) {
         actions_hand_over(false);
-        process_expect_end(ENDED_NOT_YET);
+        ending_expect(ENDED_NOT_YET);
     }
     errno = saved_errno;
     return result;
