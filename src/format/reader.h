@@ -3,7 +3,8 @@
 #ifndef HPCPROF_FORMAT_READER_H
 #define HPCPROF_FORMAT_READER_H
 
-#include "src/format/schema.h"
+#include "src/format/encoding.h"
+#include "src/format/record.h"
 
 extern const char reader_truncated[], reader_no_result_yet[];
 

@@ -3,31 +3,25 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for a context in our own memory */
 #include <zstd.h>
 
-enum { COMPRESSION_LEVEL = 1, HURRIED_LEVEL = -50, NUMBER_MAX_BYTES = 10 };
+#include "src/format/schema.h"
+
+/* Levels of zstd. The workspace cannot grow, so it is sized for a higher one than is used. */
+enum { COMPRESSION_LEVEL = 1, HURRIED_LEVEL = -50, WORKSPACE_LEVEL = 3 };
 
 void writer_add_header(struct buffer *out, enum file_kind kind)
 {
     char header[FILE_HEADER_BYTES] = FILE_MAGIC;
-    store_u32(header + FILE_MAGIC_BYTES, FORMAT_VERSION);
-    store_u32(header + FILE_MAGIC_BYTES + sizeof(uint32_t), kind);
+    store_u32(header + FILE_VERSION_AT, FORMAT_VERSION);
+    store_u32(header + FILE_KIND_AT, kind);
     buffer_append(out, header, sizeof header);
 }
 
 static char *put_number(char *at, uint64_t number)
 {
-    for (; UNLIKELY(number >= 0x80); number >>= 7)
-        *at++ = (char)(number | 0x80);
+    for (; UNLIKELY(number >= NUMBER_CONTINUES); number >>= NUMBER_BITS_PER_BYTE)
+        *at++ = (char)(number | NUMBER_CONTINUES);
     *at++ = (char)number;
     return at;
-}
-
-/* Whether the rows in memory are just the numbers to write, in order; the trace's are. */
-static bool is_flat(const struct schema *schema)
-{
-    for (size_t i = 0; i < schema->field_count; i++)
-        if (schema->fields[i].type != 'n' || schema->fields[i].offset != i * sizeof(uint64_t))
-            return false;
-    return true;
 }
 
 static void add_numbers(struct buffer *out, const uint64_t *numbers, size_t count)
@@ -40,31 +34,54 @@ static void add_numbers(struct buffer *out, const uint64_t *numbers, size_t coun
     out->size = (size_t)(at - out->data);
 }
 
-static void add_row(struct buffer *out, const struct schema *schema, const char *row)
+static void add_text(struct buffer *out, const char *text)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
-         field++) {
-        const char *text = field->type == 't' ? *(const char *const *)(row + field->offset) : NULL;
-        if (field->type == 'n')
-            add_numbers(out, (const uint64_t *)(row + field->offset), 1);
+    buffer_append(out, text, strlen(text) + 1);
+}
+
+static void add_row(struct buffer *out, const struct schema *schema, const void *row)
+{
+    for (size_t column = 0; column < schema->field_count; column++)
+        if (schema->fields[column].type == TYPE_NUMBER)
+            add_numbers(out, number_at(row, column), 1);
         else
-            buffer_append(out, text ? text : "", text ? strlen(text) + 1 : 1);
-    }
+            add_text(out, text_or_empty(row, column));
 }
 
-static void add_table(struct buffer *out, const struct schema *schema, const char *rows,
-                      size_t count)
+/* A letter for each field, as a text. */
+static void add_types(struct buffer *out, const struct schema *schema)
 {
-    for (size_t i = 0; i < schema->field_count; i++)
-        buffer_append(out, &schema->fields[i].type, 1);
-    add_numbers(out, (uint64_t[]){0, count}, 2);
-    if (is_flat(schema))
-        add_numbers(out, (const uint64_t *)rows, count * schema->field_count);
-    else
-        for (size_t i = 0; i < count; i++)
-            add_row(out, schema, rows + i * schema->row_size);
+    for (size_t column = 0; column < schema->field_count; column++) {
+        char letter = (char)schema->fields[column].type;
+        buffer_append(out, &letter, 1);
+    }
+    buffer_append(out, "", 1);
 }
 
+static bool has_only_numbers(const struct schema *schema)
+{
+    for (size_t column = 0; column < schema->field_count; column++)
+        if (schema->fields[column].type != TYPE_NUMBER)
+            return false;
+    return true;
+}
+
+static void add_table(struct buffer *out, const struct record *record, enum section section)
+{
+    const struct schema *schema = &schemas[section];
+    uint64_t count = record->sections[section].count;
+    add_types(out, schema);
+    add_numbers(out, &count, 1);
+    if (has_only_numbers(schema)) {
+        /* The rows are then one array of numbers, which is much quicker for a trace. */
+        add_numbers(out, record->sections[section].rows, count * schema->field_count);
+        return;
+    }
+    for (size_t position = 0; position < count; position++)
+        add_row(out, schema, row_at(record, section, position));
+}
+
+/* Leaves room for the header, which end_block() fills in once the length is known. */
 static size_t begin_block(struct buffer *out)
 {
     static const char blank[BLOCK_HEADER_BYTES];
@@ -75,7 +92,8 @@ static size_t begin_block(struct buffer *out)
 
 static void end_block(struct buffer *out, size_t start, const char *tag)
 {
-    out->failed |= out->size - start > LIMIT_RECORD_BYTES;
+    if (out->size - start > LIMIT_RECORD_BYTES)
+        out->failed = true;
     if (!out->failed)
         block_header_fill(out->data + start, tag, out->size - start);
 }
@@ -84,7 +102,7 @@ void writer_add_gap(struct buffer *out, uint64_t size)
 {
     char headers[2 * BLOCK_HEADER_BYTES];
     block_header_fill(headers, RECORD_TAG, size);
-    block_header_fill(headers + BLOCK_HEADER_BYTES, "SKIP", size - BLOCK_HEADER_BYTES);
+    block_header_fill(headers + BLOCK_HEADER_BYTES, GAP_TAG, size - BLOCK_HEADER_BYTES);
     buffer_append(out, headers, sizeof headers);
 }
 
@@ -101,12 +119,16 @@ static void add_compressed(struct buffer *out, ZSTD_CCtx *context, const struct 
         out->size += size;
 }
 
+/* Sets up the compressor on first use. NULL if memory ran out. */
 static ZSTD_CCtx *context_of(struct writer *writer)
 {
-    size_t size = ZSTD_estimateCCtxSize(COMPRESSION_LEVEL + 2);
-    if (writer->context || !buffer_reserve(&writer->workspace, size) ||
-        !(writer->context = ZSTD_initStaticCCtx(writer->workspace.data, size)))
+    if (writer->context)
         return writer->context;
+    size_t size = ZSTD_estimateCCtxSize(WORKSPACE_LEVEL);
+    char *workspace = buffer_reserve(&writer->workspace, size);
+    writer->context = workspace ? ZSTD_initStaticCCtx(workspace, size) : NULL;
+    if (!writer->context)
+        return NULL;
     ZSTD_CCtx_setParameter(writer->context, ZSTD_c_compressionLevel,
                            writer->is_hurried ? HURRIED_LEVEL : COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(writer->context, ZSTD_c_checksumFlag, 1);
@@ -114,26 +136,29 @@ static ZSTD_CCtx *context_of(struct writer *writer)
     return writer->context;
 }
 
+static void add_section(struct writer *writer, struct buffer *out, const struct record *record,
+                        enum section section)
+{
+    struct buffer *plain = &writer->plain;
+    buffer_clear(plain);
+    add_table(plain, record, section);
+    size_t decoded_size = record->sections[section].count * schemas[section].row_size;
+    if (plain->failed || plain->size > LIMIT_SECTION_BYTES || decoded_size > LIMIT_SECTION_BYTES)
+        out->failed = true;
+    size_t start = begin_block(out);
+    add_compressed(out, writer->context, plain);
+    end_block(out, start, schemas[section].tag);
+}
+
 void writer_add_record(struct writer *writer, struct buffer *out, const struct record *record)
 {
-    ZSTD_CCtx *context = context_of(writer);
-    struct buffer *plain = &writer->plain;
-    out->failed |= !context;
-    size_t record_start = begin_block(out);
-    for (int section = 0; section < SECTION_COUNT && !out->failed; section++) {
-        const struct schema *schema = &schemas[section];
-        size_t count = record->sections[section].count;
-        if (count == 0)
-            continue;
-        buffer_clear(plain);
-        add_table(plain, schema, record->sections[section].rows, count);
-        out->failed |= plain->failed || plain->size > LIMIT_SECTION_BYTES ||
-                       count > LIMIT_SECTION_BYTES / schema->row_size;
-        size_t section_start = begin_block(out);
-        add_compressed(out, context, plain);
-        end_block(out, section_start, schema->tag);
-    }
-    end_block(out, record_start, RECORD_TAG);
+    if (!context_of(writer))
+        out->failed = true;
+    size_t start = begin_block(out);
+    for (int section = 0; section < SECTION_COUNT && !out->failed; section++)
+        if (record->sections[section].count > 0)
+            add_section(writer, out, record, section);
+    end_block(out, start, RECORD_TAG);
 }
 
 void writer_free(struct writer *writer)

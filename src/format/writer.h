@@ -3,13 +3,15 @@
 #define HPCPROF_FORMAT_WRITER_H
 
 #include "src/common/buffer.h"
-#include "src/format/schema.h"
+#include "src/format/encoding.h"
+#include "src/format/record.h"
 
 /* Starts zeroed, and keeps its memory from one record to the next. */
 struct writer {
-    bool is_hurried; /* compresses little */
-    struct buffer workspace, plain;
-    void *context;
+    bool is_hurried;         /* compresses little */
+    struct buffer plain;     /* one table, before it is compressed */
+    struct buffer workspace; /* the compressor's memory */
+    void *context;           /* the compressor, which lies in `workspace` */
 };
 
 void writer_free(struct writer *writer);

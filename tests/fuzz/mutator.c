@@ -5,17 +5,23 @@
 #include <zstd.h>
 
 #include "src/format/reader.h"
+#include "src/format/schema.h"
 #include "src/format/writer.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
-enum { TEXT_BYTES = 1100, ROWS_BYTES = 1 << 22 };
+enum { TEXT_BYTES = 1100, ROWS_BYTES = 1 << 22 }; /* a text may pass LIMIT_NAME_BYTES */
 
 static uint64_t random_state;
 
 static uint64_t below(uint64_t limit)
 {
     return next_random(&random_state) % limit;
+}
+
+static bool one_time_in(uint64_t times)
+{
+    return below(times) == 0;
 }
 
 static uint64_t changed_number(uint64_t number)
@@ -33,46 +39,69 @@ static uint64_t changed_number(uint64_t number)
 static const char *changed_text(const char *text)
 {
     static char changed[TEXT_BYTES + 1];
-    size_t size = strnlen(text ? text : "", TEXT_BYTES);
-    memmove(changed, text ? text : "", size);
-    changed[below(8) ? LLVMFuzzerMutate((uint8_t *)changed, size, TEXT_BYTES) : 0] = '\0';
+    size_t size = strnlen(text, TEXT_BYTES);
+    memmove(changed, text, size);
+    size = one_time_in(8) ? 0 : LLVMFuzzerMutate((uint8_t *)changed, size, TEXT_BYTES);
+    changed[size] = '\0';
     return changed;
 }
 
-static void change_field(char *row, const struct field *field)
+static void change_field(const struct schema *schema, void *row, size_t column)
 {
-    if (field->type == 't')
-        *(const char **)(row + field->offset) = changed_text(*(const char **)(row + field->offset));
+    if (schema->fields[column].type == TYPE_TEXT)
+        *text_at(row, column) = changed_text(text_or_empty(row, column));
     else
-        *(uint64_t *)(row + field->offset) = changed_number(*(uint64_t *)(row + field->offset));
+        *number_at(row, column) = changed_number(*number_at(row, column));
 }
 
-static void change_table(struct record *record)
+/* Mostly one that has rows. */
+static enum section choose_table(const struct record *record)
+{
+    enum section section = below(SECTION_COUNT);
+    while (!record->sections[section].count && !one_time_in(16))
+        section = below(SECTION_COUNT);
+    return section;
+}
+
+/* Moves the rows to where one more fits after them, and zeroes that one. */
+static bool make_room_for_a_row(struct record *record, enum section section)
 {
     static uint64_t room[ROWS_BYTES / sizeof(uint64_t)];
-    size_t section = below(SECTION_COUNT);
-    while (!record->sections[section].count && below(16))
-        section = below(SECTION_COUNT);
-    const struct schema *schema = &schemas[section];
-    size_t *count = &record->sections[section].count, size = schema->row_size;
-    if ((*count + 1) * size > sizeof room)
-        return;
-    char *rows = (char *)room, *row = rows + below(*count + !*count) * size;
-    if (*count)
-        memcpy(rows, record->sections[section].rows, *count * size);
-    else
-        memset(rows, 0, size);
-    record->sections[section].rows = rows;
+    size_t row_size = schemas[section].row_size, size = record->sections[section].count * row_size;
+    if (size + row_size > sizeof room)
+        return false;
+    if (size > 0)
+        memcpy(room, record->sections[section].rows, size);
+    memset((char *)room + size, 0, row_size);
+    record->sections[section].rows = room;
+    return true;
+}
 
-    const struct field *field = &schema->fields[below(schema->field_count)];
-    uint64_t way = *count ? below(8) : 0;
-    if (way == 0)
-        row = memmove(rows + (*count)++ * size, row, size);
-    if (way == 1)
-        *count = below(2) ? below(*count) : 0;
-    for (size_t i = 0; way == 2 && i < *count; i++)
-        change_field(rows + i * size, field);
-    change_field(row, field);
+/* Changes one field of one row, and now and then does more. */
+static void change_table(struct record *record)
+{
+    enum { COPY_THE_ROW, CUT_THE_TABLE, CHANGE_THE_COLUMN, WAYS = 8 };
+    enum section section = choose_table(record);
+    if (!make_room_for_a_row(record, section))
+        return;
+    const struct schema *schema = &schemas[section];
+    size_t *count = &record->sections[section].count, column = below(schema->field_count);
+    void *row = row_at(record, section, *count ? below(*count) : 0);
+    switch (*count ? below(WAYS) : COPY_THE_ROW) {
+    case COPY_THE_ROW:
+        row = memmove(row_at(record, section, (*count)++), row, schema->row_size);
+        break;
+    case CUT_THE_TABLE:
+        *count = one_time_in(2) ? 0 : below(*count);
+        break;
+    case CHANGE_THE_COLUMN:
+        for (size_t position = 0; position < *count; position++)
+            change_field(schema, row_at(record, section, position), column);
+        break;
+    default:
+        break;
+    }
+    change_field(schema, row, column);
 }
 
 static void add_changed_record(struct buffer *out, const char *bytes, size_t size)
@@ -103,8 +132,8 @@ static void add_garbled_record(struct buffer *out, const char *bytes, size_t siz
         at = end;
         if (size - at < BLOCK_HEADER_BYTES)
             return;
-        end = at + BLOCK_HEADER_BYTES + load_u32(bytes + at + TAG_BYTES);
-    } while (end < size && below(8));
+        end = at + BLOCK_HEADER_BYTES + load_u32(bytes + at + BLOCK_LENGTH_AT);
+    } while (end < size && !one_time_in(8));
     size_t frame = at + BLOCK_HEADER_BYTES;
     size_t length = ZSTD_decompress(plain, sizeof plain, bytes + frame, SMALLER(end, size) - frame);
     if (end > size || ZSTD_isError(length))
@@ -125,7 +154,7 @@ static size_t choose_record(const char *bytes, size_t size, size_t *start)
     for (size_t at = FILE_HEADER_BYTES;
          at < size && !reader_measure_record(bytes + at, size - at, &length) && length <= size - at;
          at += length)
-        if (below(++seen) == 0) {
+        if (one_time_in(++seen)) {
             *start = at;
             chosen = length;
         }
@@ -134,16 +163,21 @@ static size_t choose_record(const char *bytes, size_t size, size_t *start)
 
 EXPORTED size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
+    /* Of 20 inputs, one has its raw bytes changed, one gains a record, and three are garbled. */
+    enum { CHANGE_RAW_BYTES, KEEP_THE_ORIGINAL_TOO, FIRST_TO_GARBLE = 17, WAYS = 20 };
     static struct buffer out;
     const char *bytes = (const char *)data;
     random_state = (seed + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15);
     size_t start = 0, length = choose_record(bytes, size, &start);
-    uint64_t way = below(20);
-    if (!length || way == 0)
+    uint64_t way = below(WAYS);
+    if (!length || way == CHANGE_RAW_BYTES)
         return LLVMFuzzerMutate(data, size, capacity);
     buffer_clear(&out);
-    buffer_append(&out, bytes, way == 1 ? start + length : start);
-    (way < 17 ? add_changed_record : add_garbled_record)(&out, bytes + start, length);
+    buffer_append(&out, bytes, way == KEEP_THE_ORIGINAL_TOO ? start + length : start);
+    if (way < FIRST_TO_GARBLE)
+        add_changed_record(&out, bytes + start, length);
+    else
+        add_garbled_record(&out, bytes + start, length);
     buffer_append(&out, bytes + start + length, size - start - length);
     if (out.failed || out.size > capacity)
         return size;

@@ -1,0 +1,18 @@
+/* Every table, in the order in which a record stores them. A table may refer only to itself and to
+ * those before it. Add new ones at the end; each_table.h says how to declare one. */
+#include "src/format/tables/process.h"
+#include "src/format/tables/regions.h"
+#include "src/format/tables/modules.h"
+#include "src/format/tables/calls.h"
+#include "src/format/tables/counters.h"
+#include "src/format/tables/samples.h"
+#include "src/format/tables/positions.h"
+#include "src/format/tables/history.h"
+#include "src/format/tables/slices.h"
+#include "src/format/tables/waits.h"
+#include "src/format/tables/openmp.h"
+#include "src/format/tables/locks.h"
+#include "src/format/tables/concurrency.h"
+#include "src/format/tables/topology.h"
+#include "src/format/tables/trace.h"
+#include "src/format/tables/merge.h"
