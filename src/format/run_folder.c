@@ -1,3 +1,7 @@
+/* Ranks cannot talk before MPI starts, so they agree through the file system. Each works out the
+ * same run id from what the launcher tells them all, joins the folder whose marker holds that id,
+ * and claims its own number there. If the number is taken, the same job has been launched before:
+ * the rank counts one more launch into the id and starts again, as all its fellows will. */
 #include "src/format/run_folder.h"
 
 #include <errno.h>
@@ -9,11 +13,13 @@
 
 #include "src/common/message.h"
 #include "src/common/text.h"
-#include "src/format/schema.h"
+#include "src/format/encoding.h"
 
 #define ENV_SLOT "HPCPROF_SLOT"
 
 enum { MAX_ATTEMPTS = 100000 };
+enum { SHORT_TEXT_BYTES = 64 }; /* room for a few words and numbers */
+enum { SHOWN_PATH_MAX = 900 };  /* leaves room in a message for the words around it */
 
 static uint64_t unique_id(void)
 {
@@ -25,7 +31,7 @@ static uint64_t unique_id(void)
 
 bool run_marker_read(const char *folder, uint64_t *run_id, uint64_t *started_ns)
 {
-    char path[PATH_MAX], text[64], *end;
+    char path[PATH_MAX], text[SHORT_TEXT_BYTES], *end;
     if (!path_format(path, "%s/" RUN_MARKER, folder) || !file_read_text(path, text, sizeof text))
         return false;
     *run_id = strtoull(text, &end, 16);
@@ -37,7 +43,7 @@ bool run_marker_read(const char *folder, uint64_t *run_id, uint64_t *started_ns)
  * whose it is. Losing the race to another process is no failure. */
 static bool publish_folder(struct run_slot *slot, const char *result_dir)
 {
-    char draft[PATH_MAX], marker[PATH_MAX], text[64];
+    char draft[PATH_MAX], marker[PATH_MAX], text[SHORT_TEXT_BYTES];
     if (!path_format(draft, "%s/.new-%016" PRIx64, result_dir, unique_id()) ||
         !path_format(marker, "%s/" RUN_MARKER, draft) || mkdir(draft, 0777) != 0)
         return false;
@@ -50,19 +56,31 @@ static bool publish_folder(struct run_slot *slot, const char *result_dir)
     unlink(marker);
     rmdir(draft);
     errno = cause;
-    return cause == ENOTEMPTY || cause == EEXIST;
+    bool has_lost_race = cause == ENOTEMPTY || cause == EEXIST;
+    return has_lost_race;
+}
+
+static bool ensure_folder(struct run_slot *slot, const char *result_dir)
+{
+    struct stat status;
+    if (lstat(slot->folder, &status) == 0)
+        return true;
+    return errno == ENOENT && publish_folder(slot, result_dir);
+}
+
+static bool name_folder(struct run_slot *slot, const char *result_dir, const char *name,
+                        int attempt)
+{
+    if (attempt == 1)
+        return path_format(slot->folder, "%s/%s", result_dir, name);
+    return path_format(slot->folder, "%s/%s-%d", result_dir, name, attempt);
 }
 
 /* Settles on the first of NAME, NAME-2, ... that is free or already this run's. */
 static bool join_folder(struct run_slot *slot, const char *result_dir, const char *name)
 {
     for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-        if (!path_format(slot->folder, attempt == 1 ? "%s/%s" : "%s/%s-%d", result_dir, name,
-                         attempt))
-            return false;
-        struct stat status;
-        if (lstat(slot->folder, &status) != 0 &&
-            (errno != ENOENT || !publish_folder(slot, result_dir)))
+        if (!name_folder(slot, result_dir, name, attempt) || !ensure_folder(slot, result_dir))
             return false;
         uint64_t owner;
         if (run_marker_read(slot->folder, &owner, &slot->started_ns) && owner == slot->run_id)
@@ -72,33 +90,49 @@ static bool join_folder(struct run_slot *slot, const char *result_dir, const cha
     return false;
 }
 
-/* Ranks start at different times: the first one's time is left in a link for the others. */
-static bool name_by_start(char name[PATH_MAX], const char *result_dir, uint64_t run_id, bool shared)
+static void name_by_present_time(char name[PATH_MAX])
 {
     time_t now = time(NULL);
     struct tm local;
     strftime(name, PATH_MAX, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    if (!shared)
-        return true;
+}
+
+/* Ranks start at different times. The first leaves its name in a link, which appears whole or not
+ * at all, and the others replace theirs with that. */
+static bool agree_on_name(char name[PATH_MAX], const char *result_dir, uint64_t run_id)
+{
     char folder[PATH_MAX], link[PATH_MAX];
     if (!path_format(folder, "%s/.starts", result_dir) || !folder_create(folder) ||
         !path_format(link, "%s/%016" PRIx64, folder, run_id))
         return false;
     if (symlink(name, link) == 0)
         return true;
-    ssize_t length = errno == EEXIST ? readlink(link, name, NAME_MAX) : -1;
+    if (errno != EEXIST)
+        return false;
+    ssize_t length = readlink(link, name, NAME_MAX);
     if (length <= 0)
         return false;
     name[length] = '\0';
     return true;
 }
 
+static bool join_folder_named_by_start(struct run_slot *slot, const char *result_dir,
+                                       bool has_other_ranks)
+{
+    char name[PATH_MAX];
+    name_by_present_time(name);
+    if (has_other_ranks && !agree_on_name(name, result_dir, slot->run_id))
+        return false;
+    return join_folder(slot, result_dir, name);
+}
+
+/* Where the rank's files are: a wide job has a folder for each group of ranks. */
 static bool group_folder(const struct run_slot *slot, char path[PATH_MAX])
 {
     if (slot->size <= RANKS_PER_FOLDER && slot->rank < RANKS_PER_FOLDER)
         return path_format(path, "%s", slot->folder);
-    return path_format(path, "%s/" RUN_GROUP_PREFIX "%lu", slot->folder,
-                       slot->rank / RANKS_PER_FOLDER * RANKS_PER_FOLDER);
+    unsigned long first_rank = slot->rank - slot->rank % RANKS_PER_FOLDER;
+    return path_format(path, "%s/" RUN_GROUP_PREFIX "%lu", slot->folder, first_rank);
 }
 
 bool run_slot_path(const struct run_slot *slot, const char *suffix, char path[PATH_MAX])
@@ -111,20 +145,23 @@ bool run_slot_path(const struct run_slot *slot, const char *suffix, char path[PA
 /* Lets `--command` tell a rank that has yet to write from one that is gone. */
 static void write_placeholder(const char *path)
 {
-    char host[HOST_NAME_MAX + 1] = "", text[128 + sizeof host];
+    char host[HOST_NAME_MAX + 1] = "", text[SHORT_TEXT_BYTES + sizeof host];
     gethostname(host, sizeof host - 1);
-    file_append(path, 0, text,
-                (size_t)snprintf(text, sizeof text, FILE_PLACEHOLDER "%d %s\n", getpid(), host));
+    int length = snprintf(text, sizeof text, FILE_PLACEHOLDER "%d %s\n", getpid(), host);
+    file_append(path, 0, text, (size_t)length);
 }
 
-/* Fails with EEXIST if an earlier launch had this rank. */
+/* Fails with EEXIST if an earlier launch had this rank: its reservation is still there, or has
+ * become its file, or a merge has removed the ranks' files. The claim comes first, so that a
+ * reservation that is being renamed just then is seen under one name or the other. */
 static bool reserve_rank(const struct run_slot *slot)
 {
     char group[PATH_MAX], pending[PATH_MAX], taken[PATH_MAX], emptied[PATH_MAX];
-    if (!group_folder(slot, group) || !folder_create(group) ||
-        !run_slot_path(slot, RUN_PENDING_SUFFIX, pending) ||
+    if (!group_folder(slot, group) || !run_slot_path(slot, RUN_PENDING_SUFFIX, pending) ||
         !run_slot_path(slot, RUN_FILE_SUFFIX, taken) ||
-        !path_format(emptied, "%s/" RUN_EMPTIED, slot->folder) || !file_claim(pending))
+        !path_format(emptied, "%s/" RUN_EMPTIED, slot->folder))
+        return false;
+    if (!folder_create(group) || !file_claim(pending))
         return false;
     if (access(taken, F_OK) != 0 && access(emptied, F_OK) != 0) {
         write_placeholder(pending);
@@ -142,14 +179,14 @@ bool run_slot_reserve(struct run_slot *slot, const char *result_dir, const char 
         return false;
     if (!name && *job->name)
         name = job->name;
-    bool shared = *job->key && job->size != 1;
+    bool has_other_ranks = *job->key && job->size != 1;
     for (uint32_t launch = 0; launch < MAX_ATTEMPTS; launch++) {
         *slot = (struct run_slot){.rank = job->rank, .size = job->size};
         slot->run_id =
-            shared ? hash_bytes(hash_text(job->key), &launch, sizeof launch) : unique_id();
-        char start[PATH_MAX];
-        if ((!name && !name_by_start(start, result_dir, slot->run_id, shared)) ||
-            !join_folder(slot, result_dir, name ? name : start))
+            has_other_ranks ? hash_bytes(hash_text(job->key), &launch, sizeof launch) : unique_id();
+        bool has_joined = name ? join_folder(slot, result_dir, name)
+                               : join_folder_named_by_start(slot, result_dir, has_other_ranks);
+        if (!has_joined)
             return false;
         if (reserve_rank(slot))
             return true;
@@ -162,7 +199,7 @@ bool run_slot_reserve(struct run_slot *slot, const char *result_dir, const char 
 void run_slot_announce(const char *shown)
 {
     char text[MESSAGE_MAX];
-    snprintf(text, sizeof text, "writing results to %.900s", shown);
+    snprintf(text, sizeof text, "writing results to %.*s", SHOWN_PATH_MAX, shown);
     message_print("hpcprof", text);
 }
 
@@ -175,7 +212,7 @@ bool run_slot_take(const struct run_slot *slot, char path[PATH_MAX])
 
 bool run_slot_add_process(const struct run_slot *slot, char path[PATH_MAX])
 {
-    char suffix[64];
+    char suffix[SHORT_TEXT_BYTES];
     snprintf(suffix, sizeof suffix, RUN_PROCESS_INFIX "%016" PRIx64 RUN_FILE_SUFFIX, unique_id());
     return run_slot_path(slot, suffix, path);
 }
