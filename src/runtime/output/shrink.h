@@ -1,11 +1,10 @@
-/* Makes a record smaller when it would pass --data-limit. */
+/* Makes a snapshot's record smaller when it would pass --data-limit. Callers serialise this. */
 #ifndef HPCPROF_RUNTIME_SHRINK_H
 #define HPCPROF_RUNTIME_SHRINK_H
 
 #include "src/runtime/output/snapshot.h"
 
-/* Each step takes more: first the later time slices, then keys that hold less than a growing share
- * of the time, which fold into (other) so that totals stay exact. False past the last step. */
+/* Each step takes more, as src/format/shrink.h describes. False past the last. */
 bool shrink(struct snapshot *snapshot, unsigned step);
 
 #endif
