@@ -1,18 +1,19 @@
 /* --ring-buffer: a snapshot is kept after each tenth of the window, and a record is the present
- * less the one nearest to a window ago. Callers serialise all this. */
+ * less the one nearest to a window ago (src/format/subtraction.h). The window is of collected time,
+ * so it does not move in a pause. Callers serialise all this. */
 #ifndef HPCPROF_RUNTIME_RING_H
 #define HPCPROF_RUNTIME_RING_H
 
 #include "src/runtime/output/snapshot.h"
 
+/* Enough are kept for one to lie on each side of the window's start. */
 enum { RING_STEPS = 10, RING_KEPT = RING_STEPS + 2 };
 
 /* Forgets everything before now, the start of the measured span. */
 void ring_restart(void);
 void ring_forget_in_child(void);
 
-/* When the next snapshot should be kept, since the launch; the window moves only with collection.
- */
+/* When the next snapshot should be kept, since the launch. */
 uint64_t ring_due(void);
 
 void ring_keep(const struct snapshot *snapshot);
