@@ -1,5 +1,7 @@
 #include "reports/fold/profile.h"
 
+#include "src/format/addresses.h"
+
 struct path {
     struct {
         const char *parent, *name;
@@ -105,36 +107,40 @@ const struct symbol *profile_symbol(struct profile *profile, uint64_t module, ui
     return symbols_resolve(profile->modules.rows[module], kind, offset, callee);
 }
 
-const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site)
+static const struct symbol *symbol_at(struct profile *profile, struct row_address address)
 {
-    return profile_symbol(profile, site->module, site->address_kind, site->offset,
-                          site->address_kind == ADDRESS_TAIL_CALL ? intern(site->function) : NULL);
+    const char *callee = address.callee ? intern(address.callee) : NULL;
+    return profile_symbol(profile, address.module, address.kind, address.offset, callee);
 }
 
-const struct symbol *profile_construct_symbol(struct profile *profile,
-                                              const struct parallel_row *construct)
+const struct symbol *profile_code_symbol(struct profile *profile, enum section section,
+                                         const void *row)
 {
-    return profile_symbol(profile, construct->module, construct->address_kind, construct->offset,
-                          intern("fork_call"));
+    return symbol_at(profile, row_code_address(section, row));
+}
+
+const struct symbol *profile_data_symbol(struct profile *profile, enum section section,
+                                         const void *row)
+{
+    return symbol_at(profile, row_data_address(section, row));
+}
+
+const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site)
+{
+    return profile_code_symbol(profile, SECTION_SITES, site);
+}
+
+static void resolve_address(void *profile, struct row_address address)
+{
+    symbol_at(profile, address);
 }
 
 void profile_resolve_all(struct profile *profile)
 {
-    const struct record *record = profile->record;
-    FOR_ROWS (site, record->sites)
-        profile_site_symbol(profile, site);
-    FOR_ROWS (construct, record->parallel)
-        profile_construct_symbol(profile, construct);
-    FOR_ROWS (position, record->positions)
-        profile_symbol(profile, position->module, position->address_kind, position->offset,
-                       intern(position->function));
-    FOR_ROWS (lock, record->locks) {
-        profile_symbol(profile, lock->module, lock->address_kind, lock->offset,
-                       intern(lock->function));
-        profile_symbol(profile, lock->object_module,
-                       lock->object_module ? ADDRESS_EXACT : ADDRESS_NONE, lock->object_offset,
-                       NULL);
-    }
+    for (int section = 0; section < SECTION_COUNT; section++)
+        if (section != SECTION_FRAMES)
+            table_visit_addresses(profile->record, section, resolve_address, profile);
+    /* Of the frames, only those that lead to a sample are ever shown. */
     profile_stacks(profile);
 }
 
