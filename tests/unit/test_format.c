@@ -2,98 +2,130 @@
 #include <zstd.h>
 
 #include "src/format/reader.h"
+#include "src/format/rows.h"
 #include "src/format/writer.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/records.h"
 
-enum { ROWS_MAX = 12 };
-
-static struct writer writer;
-
-static uint64_t random_number(const struct field *field, const struct record *record)
+static const char *decode(struct reader *reader, const struct record *written,
+                          struct section_set wanted, struct record *read)
 {
-    if (field->target)
-        return random_below(record->sections[field->target].count);
-    return random_below(field->limit ? field->limit : UINT64_MAX >> random_below(64));
+    static struct writer writer;
+    static struct buffer bytes;
+    buffer_clear(&bytes);
+    writer_add_record(&writer, &bytes, written);
+    return reader_decode(reader, bytes.data, bytes.size, wanted, read);
 }
 
-static void fill_randomly(struct record *record)
+static void tags_are_four_letters_and_differ(void **state)
 {
-    static struct process_row room[SECTION_COUNT][ROWS_MAX]; /* the widest row */
-    static const char *const texts[] = {"", "a", "two words", "\xff\x1b\n"};
     for (int section = 0; section < SECTION_COUNT; section++) {
-        const struct schema *schema = &schemas[section];
-        size_t count = record->sections[section].count = 1 + random_below(ROWS_MAX);
-        char *rows = record->sections[section].rows = room[section];
-        for (char *row = rows; row < rows + count * schema->row_size; row += schema->row_size)
-            for (const struct field *field = schema->fields;
-                 field < schema->fields + schema->field_count; field++)
-                if (field->type == 't')
-                    *(const char **)(row + field->offset) = texts[random_below(COUNT_OF(texts))];
-                else
-                    *(uint64_t *)(row + field->offset) = random_number(field, record);
+        assert_int_equal(strlen(schemas[section].tag), TAG_BYTES);
+        assert_string_not_equal(schemas[section].tag, GAP_TAG);
+        for (int earlier = 0; earlier < section; earlier++)
+            assert_string_not_equal(schemas[section].tag, schemas[earlier].tag);
     }
-    for (size_t i = 0; i < record->regions.count; i++) {
-        record->regions.rows[i].kind = i ? REGION_NESTED : REGION_ROOT;
-        record->regions.rows[i].parent = i ? random_below(i) : 0;
-    }
-    for (size_t i = 0; i < record->frames.count; i++)
-        record->frames.rows[i].parent = random_below(i + 1);
 }
 
-static void assert_same(const struct record *a, const struct record *b)
+static bool may_lose_single_rows(const struct schema *schema)
 {
-    for (int section = 0; section < SECTION_COUNT; section++) {
-        const struct schema *schema = &schemas[section];
-        assert_int_equal(a->sections[section].count, b->sections[section].count);
-        for (size_t at = 0; at < a->sections[section].count * schema->field_count; at++) {
-            const struct field *field = &schema->fields[at % schema->field_count];
-            size_t offset = at / schema->field_count * schema->row_size + field->offset;
-            const char *x = (char *)a->sections[section].rows + offset;
-            const char *y = (char *)b->sections[section].rows + offset;
-            if (field->type == 't')
-                assert_string_equal(*(const char *const *)x, *(const char *const *)y);
-            else
-                assert_memory_equal(x, y, sizeof(uint64_t));
+    for (size_t column = 0; column < schema->field_count; column++) {
+        const struct field *field = &schema->fields[column];
+        bool follows_a_table_that_is_cut =
+            field->refers_to == SECTION_SLICES || schemas[field->refers_to].given_up;
+        if (field->shows_activity || field->moment_unit_ns || field->includes_children ||
+            follows_a_table_that_is_cut)
+            return true;
+    }
+    return rows_can_be_merged(schema);
+}
+
+static void references_are_to_earlier_tables_whose_rows_stay_in_place(void **state)
+{
+    for (unsigned section = 0; section < SECTION_COUNT; section++)
+        for (size_t column = 0; column < schemas[section].field_count; column++) {
+            enum section target = schemas[section].fields[column].refers_to;
+            assert_true(target <= section);
+            if (target && may_lose_single_rows(&schemas[target]))
+                fail_msg("%s refers to %s, whose rows can move", schemas[section].tag,
+                         schemas[target].tag);
         }
-    }
 }
 
-static void every_field_of_a_row_is_in_its_schema(void **state)
+static void marks_are_on_fields_that_can_bear_them(void **state)
 {
     for (int section = 0; section < SECTION_COUNT; section++)
-        assert_int_equal(schemas[section].row_size,
-                         schemas[section].field_count * sizeof(uint64_t));
+        for (size_t column = 0; column < schemas[section].field_count; column++) {
+            const struct field *field = &schemas[section].fields[column];
+            if (field->is_weight || field->shows_activity)
+                assert_int_equal(field->role, ROLE_SUM);
+            if (field->includes_children)
+                assert_int_equal(field->refers_to, SECTION_REGIONS);
+            if (field->below || field->refers_to || field->moment_unit_ns)
+                assert_true(field->type == TYPE_NUMBER && field->role != ROLE_SUM);
+            if (field->is_callee)
+                assert_int_equal(field->type, TYPE_TEXT);
+        }
 }
 
 static void what_is_written_is_read(void **state)
 {
     for (int round = 0; round < 300; round++) {
-        struct record written, read;
-        struct buffer bytes = {0};
-        fill_randomly(&written);
-        writer_add_record(&writer, &bytes, &written);
-        assert_null(reader_decode(*state, bytes.data, bytes.size, all_sections(), &read));
-        assert_same(&written, &read);
-        buffer_free(&bytes);
+        struct record record = any_record(RANDOM_ROWS_MAX);
+        assert_reads_back(&record);
+        free_record(&record);
     }
+}
+
+static void a_wanted_table_brings_those_that_it_refers_to(void **state)
+{
+    struct record written = any_record(RANDOM_ROWS_MAX), read;
+    assert_null(decode(*state, &written, SECTIONS(.calls = true), &read));
+    struct section_set expected =
+        SECTIONS(.calls = true, .sites = true, .modules = true, .regions = true, .threads = true);
+    for (int section = 0; section < SECTION_COUNT; section++)
+        assert_int_equal(read.sections[section].count,
+                         expected.has[section] ? written.sections[section].count : 0);
+    free_record(&written);
+}
+
+static void every_bound_and_reference_is_checked(void **state)
+{
+    struct record written = any_record(RANDOM_ROWS_MAX), read;
+    for (int section = 0; section < SECTION_COUNT; section++)
+        for (size_t column = 0; column < schemas[section].field_count; column++) {
+            const struct field *field = &schemas[section].fields[column];
+            if (!field->below && !field->refers_to)
+                continue;
+            void *last_row = row_at(&written, section, written.sections[section].count - 1);
+            uint64_t *number = number_at(last_row, column), valid = *number;
+            *number = field->below ? field->below : written.sections[field->refers_to].count;
+            assert_non_null(decode(*state, &written, all_sections(), &read));
+            *number = valid;
+        }
+    assert_reads_back(&written);
+    free_record(&written);
 }
 
 static void damage_is_noticed_or_harmless(void **state)
 {
-    struct record written, read;
+    enum { FEW_ROWS = 8 }; /* since every bit is tried */
+    struct record written = any_record(FEW_ROWS), read;
+    struct writer writer = {0};
     struct buffer bytes = {0};
-    fill_randomly(&written);
     writer_add_record(&writer, &bytes, &written);
     for (size_t size = 0; size < bytes.size; size++)
         assert_non_null(reader_decode(*state, bytes.data, size, all_sections(), &read));
-    unsigned char *data = (unsigned char *)bytes.data;
-    for (size_t bit = 0; bit < 8 * bytes.size; bit++) {
-        data[bit / 8] ^= 1U << bit % 8;
+    for (size_t at = 0; at < 8 * bytes.size; at++) {
+        unsigned char *byte = (unsigned char *)bytes.data + at / 8;
+        unsigned bit = 1U << at % 8;
+        *byte ^= bit;
         if (!reader_decode(*state, bytes.data, bytes.size, all_sections(), &read))
-            assert_same(&written, &read);
-        data[bit / 8] ^= 1U << bit % 8;
+            assert_same_records(&written, &read);
+        *byte ^= bit;
     }
     buffer_free(&bytes);
+    writer_free(&writer);
+    free_record(&written);
 }
 
 /* Decodes a record of one section that was put together by hand. */
@@ -111,8 +143,10 @@ static const char *decode_table(struct reader *reader, const char *tag, const ch
 static void fields_and_sections_may_be_added(void **state)
 {
     struct record record;
-    assert_null(decode_table(*state, "MODL", "ttnt\0\1path\0id\0\7more", 20, &record));
-    assert_string_equal(record.modules.rows->build_id, "id");
+    static const char wider[] = "ttnt\0\2path\0id\0\7more\0second\0id\0\7more";
+    assert_null(decode_table(*state, "MODL", wider, sizeof wider, &record));
+    assert_string_equal(record.modules.rows[0].build_id, "id");
+    assert_string_equal(record.modules.rows[1].path, "second");
     assert_null(decode_table(*state, "MODL", "t\0\1path", 8, &record));
     assert_string_equal(record.modules.rows->build_id, "");
     assert_null(decode_table(*state, "NEWS", "anything", 8, &record));
@@ -147,8 +181,12 @@ static int destroy_reader(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_field_of_a_row_is_in_its_schema),
+        cmocka_unit_test(tags_are_four_letters_and_differ),
+        cmocka_unit_test(references_are_to_earlier_tables_whose_rows_stay_in_place),
+        cmocka_unit_test(marks_are_on_fields_that_can_bear_them),
         cmocka_unit_test(what_is_written_is_read),
+        cmocka_unit_test(a_wanted_table_brings_those_that_it_refers_to),
+        cmocka_unit_test(every_bound_and_reference_is_checked),
         cmocka_unit_test(damage_is_noticed_or_harmless),
         cmocka_unit_test(fields_and_sections_may_be_added),
         cmocka_unit_test(a_reference_to_no_row_is_refused),
