@@ -41,18 +41,50 @@ libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS) \
     -DHPCREPORT_NAME="\"`echo hpcreport | sed '$(transform)'`\""
 
 libformat_la_SOURCES = \
+    src/format/addresses.c \
+    src/format/addresses.h \
     src/format/cpu_list.c \
     src/format/cpu_list.h \
+    src/format/encoding.h \
+    src/format/folding.c \
+    src/format/folding.h \
+    src/format/key_index.c \
+    src/format/key_index.h \
     src/format/reader.c \
     src/format/reader.h \
     src/format/record.h \
+    src/format/rows.c \
+    src/format/rows.h \
     src/format/run_folder.c \
     src/format/run_folder.h \
     src/format/schedule.h \
     src/format/schema.c \
     src/format/schema.h \
+    src/format/shrink.c \
+    src/format/shrink.h \
+    src/format/subtraction.c \
+    src/format/subtraction.h \
+    src/format/tables/calls.h \
+    src/format/tables/concurrency.h \
+    src/format/tables/counters.h \
+    src/format/tables/each_table.h \
+    src/format/tables/history.h \
+    src/format/tables/list.h \
+    src/format/tables/locks.h \
+    src/format/tables/merge.h \
+    src/format/tables/modules.h \
+    src/format/tables/openmp.h \
+    src/format/tables/positions.h \
+    src/format/tables/process.h \
+    src/format/tables/regions.h \
+    src/format/tables/samples.h \
+    src/format/tables/slices.h \
+    src/format/tables/topology.h \
+    src/format/tables/trace.h \
+    src/format/tables/waits.h \
     src/format/writer.c \
     src/format/writer.h
+EXTRA_DIST += src/format/tables/.clang-format
 
 bin_PROGRAMS += hpcprof
 hpcprof_SOURCES = \

@@ -7,13 +7,33 @@ EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/test_format tests/unit/test_text tests/unit/test_fold tests/unit/test_index
 check_PROGRAMS += tests/unit/test_secrets tests/unit/test_quantity
+check_PROGRAMS += tests/unit/test_shrink tests/unit/test_subtraction tests/unit/test_addresses
+check_PROGRAMS += tests/unit/test_new_table
 endif
 TESTS = $(check_PROGRAMS)
 
 unit_cppflags = $(reports_cppflags) $(CMOCKA_CPPFLAGS)
 unit_libs = $(reports_libs) $(CMOCKA_LIBS)
 
-tests_unit_test_format_SOURCES = tests/unit/test_format.c tests/unit/unit.h
+random_records = tests/unit/records.c tests/unit/records.h tests/unit/unit.h
+
+tests_unit_test_shrink_SOURCES = tests/unit/test_shrink.c $(random_records)
+tests_unit_test_shrink_CPPFLAGS = $(unit_cppflags)
+tests_unit_test_shrink_LDADD = $(unit_libs)
+tests_unit_test_subtraction_SOURCES = tests/unit/test_subtraction.c $(random_records)
+tests_unit_test_subtraction_CPPFLAGS = $(unit_cppflags)
+tests_unit_test_subtraction_LDADD = $(unit_libs)
+tests_unit_test_addresses_SOURCES = tests/unit/test_addresses.c $(random_records)
+tests_unit_test_addresses_CPPFLAGS = $(unit_cppflags)
+tests_unit_test_addresses_LDADD = $(unit_libs)
+# src/format is built again, with a list that has one more table.
+with_new_table = -iquote $(top_srcdir)/tests/unit/new_table
+tests_unit_test_new_table_SOURCES = tests/unit/test_new_table.c $(random_records) \
+    tests/unit/new_table/src/format/tables/list.h $(libformat_la_SOURCES)
+tests_unit_test_new_table_CPPFLAGS = $(with_new_table) $(unit_cppflags)
+tests_unit_test_new_table_LDADD = libcommon.la $(ZSTD_LIBS) $(CMOCKA_LIBS)
+tidy/tests/unit/test_new_table.c.ok: CMOCKA_CPPFLAGS += $(with_new_table)
+tests_unit_test_format_SOURCES = tests/unit/test_format.c $(random_records)
 tests_unit_test_format_CPPFLAGS = $(unit_cppflags)
 tests_unit_test_format_LDADD = $(unit_libs)
 tests_unit_test_text_SOURCES = tests/unit/test_text.c

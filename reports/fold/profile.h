@@ -45,10 +45,13 @@ void profile_free(struct profile *profile);
 
 const struct symbol *profile_symbol(struct profile *profile, uint64_t module, uint64_t kind,
                                     uint64_t offset, const char *callee);
-const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site);
 
-const struct symbol *profile_construct_symbol(struct profile *profile,
-                                              const struct parallel_row *construct);
+/* The symbol of the code address, or of the data address, in a row of that table. */
+const struct symbol *profile_code_symbol(struct profile *profile, enum section section,
+                                         const void *row);
+const struct symbol *profile_data_symbol(struct profile *profile, enum section section,
+                                         const void *row);
+const struct symbol *profile_site_symbol(struct profile *profile, const struct site_row *site);
 
 /* Resolves every address in the record, as a merge must. */
 void profile_resolve_all(struct profile *profile);

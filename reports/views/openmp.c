@@ -7,7 +7,7 @@ static void add(struct fold *fold, struct profile *profile)
     FOR_ROWS (construct, profile->record->parallel) {
         if (!profile->regions.rows[construct->region].selected)
             continue;
-        const struct symbol *symbol = profile_construct_symbol(profile, construct);
+        const struct symbol *symbol = profile_code_symbol(profile, SECTION_PARALLEL, construct);
         struct key key = site_key(NULL, symbol);
         /* An outlined function starts on its directive's line, and is named after its parent. */
         if (construct->address_kind == ADDRESS_EXACT) {

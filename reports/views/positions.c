@@ -76,8 +76,7 @@ void positions_add(struct fold *fold, struct profile *profile)
     struct key key = {0};
     const char *function = intern_known(position->function);
     if (function)
-        key = site_key(function, profile_symbol(profile, position->module, position->address_kind,
-                                                position->offset, function));
+        key = site_key(function, profile_code_symbol(profile, SECTION_POSITIONS, position));
     key.text[POSITION_REGION] = profile->regions.rows[position->region].path;
     key.number[POSITION_DURATION] = position->duration_ns;
     enum state state = state_of_process(profile);

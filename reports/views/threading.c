@@ -24,9 +24,7 @@ static const char *name_object(struct profile *profile, const struct lock_row *l
 {
     if (!lock->object_module)
         return lock->object_offset ? intern_format("0x%" PRIx64, lock->object_offset) : NULL;
-    const struct code_frame *variable =
-        profile_symbol(profile, lock->object_module, ADDRESS_EXACT, lock->object_offset, NULL)
-            ->frames;
+    const struct code_frame *variable = profile_data_symbol(profile, SECTION_LOCKS, lock)->frames;
     return strstr(variable->function, "+0x") ? variable->location : variable->function;
 }
 
@@ -38,9 +36,7 @@ static void add_locks(struct fold *fold, struct profile *profile)
         if (!region->selected)
             continue;
         const char *function = intern(lock->function);
-        struct key key =
-            site_key(function, profile_symbol(profile, lock->module, lock->address_kind,
-                                              lock->offset, function));
+        struct key key = site_key(function, profile_code_symbol(profile, SECTION_LOCKS, lock));
         key.text[OBJECT] = name_object(profile, lock);
         struct fold_row *row = fold_row(fold, profile, region->thread, key);
         fold_add(row, CALLS, lock->calls);

@@ -1,4 +1,5 @@
 /* A thread's MPI calls, peers and waits, as rows. */
+#include "src/format/subtraction.h"
 #include "src/runtime/calls/call.h"
 #include "src/runtime/output/thread_part.h"
 
@@ -59,7 +60,7 @@ static void add_open_call(struct part *part, const struct site *site, size_t sit
         return;
     uint64_t ticks = difference(clock_now(), part->open_since);
     add_call(part, site, unfinished_calls(site, site_row, ticks > 0, ticks),
-             OPEN_CALL | (uintptr_t)site | part->open_since >> 8 << 48);
+             open_call_identity((uintptr_t)site, part->open_since));
 }
 
 static void add_peers(struct part *part, const struct site *site, size_t site_row)

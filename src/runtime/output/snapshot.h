@@ -12,10 +12,6 @@ struct snapshot {
     struct buffer identities[SECTION_COUNT]; /* for each row, a word that is the same next time */
 };
 
-/* The identity of a call that is still open has this bit, and its site's identity in the lower. */
-#define OPEN_CALL ((uintptr_t)1 << 63)
-#define OPEN_CALL_SITE_BITS (((uintptr_t)1 << 48) - 1)
-
 enum snapshot_extent { SNAPSHOT_TIMES, SNAPSHOT_ALL };
 
 /* Reuses the snapshot's memory; it starts zeroed. False if memory ran out. */
