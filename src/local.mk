@@ -41,18 +41,50 @@ libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS) \
     -DHPCREPORT_NAME="\"`echo hpcreport | sed '$(transform)'`\""
 
 libformat_la_SOURCES = \
+    src/format/addresses.c \
+    src/format/addresses.h \
     src/format/cpu_list.c \
     src/format/cpu_list.h \
+    src/format/encoding.h \
+    src/format/folding.c \
+    src/format/folding.h \
+    src/format/key_index.c \
+    src/format/key_index.h \
     src/format/reader.c \
     src/format/reader.h \
     src/format/record.h \
+    src/format/rows.c \
+    src/format/rows.h \
     src/format/run_folder.c \
     src/format/run_folder.h \
     src/format/schedule.h \
     src/format/schema.c \
     src/format/schema.h \
+    src/format/shrink.c \
+    src/format/shrink.h \
+    src/format/subtraction.c \
+    src/format/subtraction.h \
+    src/format/tables/calls.h \
+    src/format/tables/concurrency.h \
+    src/format/tables/counters.h \
+    src/format/tables/each_table.h \
+    src/format/tables/history.h \
+    src/format/tables/list.h \
+    src/format/tables/locks.h \
+    src/format/tables/merge.h \
+    src/format/tables/modules.h \
+    src/format/tables/openmp.h \
+    src/format/tables/positions.h \
+    src/format/tables/process.h \
+    src/format/tables/regions.h \
+    src/format/tables/samples.h \
+    src/format/tables/slices.h \
+    src/format/tables/topology.h \
+    src/format/tables/trace.h \
+    src/format/tables/waits.h \
     src/format/writer.c \
     src/format/writer.h
+EXTRA_DIST += src/format/tables/.clang-format
 
 bin_PROGRAMS += hpcprof
 hpcprof_SOURCES = \
@@ -105,8 +137,6 @@ runtime_sources = \
     src/runtime/assembly/output/region_rows.h \
     src/runtime/assembly/output/ring.c \
     src/runtime/assembly/output/ring.h \
-    src/runtime/assembly/output/shrink.c \
-    src/runtime/assembly/output/shrink.h \
     src/runtime/assembly/output/slices.c \
     src/runtime/assembly/output/slices.h \
     src/runtime/assembly/sources.c \
@@ -223,14 +253,14 @@ runtime_sources = \
     src/runtime/core/threads.h \
     src/runtime/core/upcalls.h \
     src/runtime/sources/concurrency/concurrency.c \
+    src/runtime/sources/counters/count_rows.c \
     src/runtime/sources/counters/counters.c \
     src/runtime/sources/counters/counters.h \
     src/runtime/sources/counters/event_choice.c \
     src/runtime/sources/counters/events.c \
     src/runtime/sources/counters/events.h \
-    src/runtime/sources/counters/regions.c \
-    src/runtime/sources/counters/rows.c \
-    src/runtime/sources/counters/totals.c \
+    src/runtime/sources/counters/region_counts.c \
+    src/runtime/sources/counters/thread_totals.c \
     src/runtime/sources/locks/locks.c \
     src/runtime/sources/openmp/gomp.c \
     src/runtime/sources/openmp/gomp.h \
@@ -253,8 +283,8 @@ runtime_sources = \
     src/runtime/sources/sampler/pace.h \
     src/runtime/sources/sampler/plan.c \
     src/runtime/sources/sampler/plan.h \
-    src/runtime/sources/sampler/rows.c \
-    src/runtime/sources/sampler/rows.h \
+    src/runtime/sources/sampler/sample_rows.c \
+    src/runtime/sources/sampler/sample_rows.h \
     src/runtime/sources/sampler/sampler.c \
     src/runtime/sources/sampler/sampler.h \
     src/runtime/sources/sampler/silences.c \
@@ -267,10 +297,10 @@ runtime_sources = \
     src/runtime/sources/sampler/trigger.h \
     src/runtime/sources/trace/chunks.c \
     src/runtime/sources/trace/chunks.h \
-    src/runtime/sources/trace/files.c \
-    src/runtime/sources/trace/files.h \
     src/runtime/sources/trace/trace.c \
     src/runtime/sources/trace/trace.h \
+    src/runtime/sources/trace/trace_files.c \
+    src/runtime/sources/trace/trace_files.h \
     src/runtime/sources/waits/blocked.c \
     src/runtime/sources/waits/blocked.h \
     src/runtime/sources/waits/instances.c \

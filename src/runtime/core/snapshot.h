@@ -11,15 +11,6 @@ struct snapshot {
     struct buffer identities[SECTION_COUNT]; /* for each row, a word that is the same next time */
 };
 
-/* The identity of a call that is still open has this bit, and its site's identity in the lower. */
-#define OPEN_CALL ((uintptr_t)1 << 63)
-#define OPEN_CALL_SITE_BITS (((uintptr_t)1 << 48) - 1)
-
-static inline uintptr_t open_call_identity(uintptr_t site, uint64_t start)
-{
-    return OPEN_CALL | site | start >> 8 << 48;
-}
-
 /* Empties it, and keeps its memory. It starts zeroed. */
 void snapshot_clear(struct snapshot *snapshot);
 

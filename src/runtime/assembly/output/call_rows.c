@@ -1,5 +1,6 @@
 #include "src/runtime/assembly/output/call_rows.h"
 
+#include "src/format/subtraction.h"
 #include "src/runtime/core/calls/call.h"
 #include "src/runtime/core/process.h"
 

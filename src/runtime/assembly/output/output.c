@@ -3,10 +3,10 @@
 #include <errno.h>
 
 #include "src/common/files.h"
+#include "src/format/shrink.h"
 #include "src/format/writer.h"
 #include "src/runtime/assembly/output/capture.h"
 #include "src/runtime/assembly/output/ring.h"
-#include "src/runtime/assembly/output/shrink.h"
 #include "src/runtime/assembly/output/slices.h"
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/descriptors.h"
@@ -25,6 +25,7 @@ static struct {
     uint64_t added_bytes; /* to the file that children share */
     struct buffer file;
     struct writer writer;
+    struct folding_memory folding;
     struct snapshot snapshot;
 } output;
 
@@ -72,7 +73,7 @@ static bool encode_within_limit(enum destination destination)
         if (allowance_claim_record(output.added_bytes + copies * output.file.size))
             return true;
         errno = EDQUOT;
-        if (!shrink(&output.snapshot, step))
+        if (!record_shrink(&output.snapshot.record, step, &output.folding))
             return false;
     }
 }

@@ -2,8 +2,7 @@
 #ifndef HPCPROF_RUNTIME_RING_STEPS_H
 #define HPCPROF_RUNTIME_RING_STEPS_H
 
-/* Two more are kept than the window has: the open one, and one that the window still reaches into.
- */
+/* Enough are kept for one to lie on each side of the window's start. */
 enum { RING_STEPS = 10, RING_KEPT = RING_STEPS + 2 };
 
 #endif

@@ -1,7 +1,8 @@
 /* Attributes event counts to regions. Each thread keeps running totals of what it has collected
- * (totals.c), and a region's count is the difference of those totals across it (regions.c). A
- * reading takes about a microsecond, so unless the user asks for exact values, a short region is
- * read on a random subset of its instances, and the rest are estimated from those (rows.c). */
+ * (thread_totals.c), and a region's count is the difference of those totals across it
+ * (region_counts.c). A reading takes about a microsecond, so unless the user asks for exact values,
+ * a short region is read on a random subset of its instances, and the rest are estimated from those
+ * (count_rows.c). */
 #ifndef HPCPROF_RUNTIME_COUNTERS_H
 #define HPCPROF_RUNTIME_COUNTERS_H
 
@@ -65,7 +66,7 @@ static inline size_t counters_kept(const struct region_counters *own)
     return own->counts ? events.count : 0;
 }
 
-/* ---- totals.c */
+/* ---- thread_totals.c */
 
 /* Opens the calling thread's events, and counts from now. */
 void counters_begin_thread(struct thread *thread);
@@ -77,7 +78,7 @@ void counters_mark_time(struct thread *thread);
 /* The thread's totals now, as far as another thread can know them. */
 void counters_estimate_totals(const struct thread *thread, struct counts *totals);
 
-/* ---- regions.c */
+/* ---- region_counts.c */
 
 void counters_prepare_region(struct thread *thread, struct region *region);
 void counters_enter(struct thread *thread, struct region *region, bool *wants_end);
@@ -90,7 +91,7 @@ void counters_update_open_regions(struct thread *thread, const struct counts *ga
 void counters_reset_root(struct thread *main_thread, bool is_first);
 void counters_freeze_root(struct thread *main_thread);
 
-/* ---- rows.c */
+/* ---- count_rows.c */
 
 void counters_add_thread_rows(const struct thread_part *part);
 void counters_add_event_rows(struct snapshot *snapshot);

@@ -9,7 +9,7 @@
 #include "src/runtime/core/threads.h"
 #include "src/runtime/sources/sampler/charges.h"
 #include "src/runtime/sources/sampler/plan.h"
-#include "src/runtime/sources/sampler/rows.h"
+#include "src/runtime/sources/sampler/sample_rows.h"
 #include "src/runtime/sources/sampler/strangers.h"
 
 #define HANDLES(X) \
@@ -90,7 +90,8 @@ static uint64_t awaiting_samples_ns(void)
 {
     uint64_t ns = 0, longest_ns = 2 * LARGER(plan_period_ns(), STEADY_PERIOD_NS);
     FOR_LIST (thread, threads) {
-        uint64_t pending_ns = PEEK(sampler_of(thread)->blocked) ? 0 : rows_pending_ns(thread);
+        uint64_t pending_ns =
+            PEEK(sampler_of(thread)->blocked) ? 0 : sample_rows_pending_ns(thread);
         ns += SMALLER(pending_ns, longest_ns);
     }
     return ns;

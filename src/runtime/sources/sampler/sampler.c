@@ -8,7 +8,7 @@
 #include "src/runtime/sources/sampler/charges.h"
 #include "src/runtime/sources/sampler/handler.h"
 #include "src/runtime/sources/sampler/plan.h"
-#include "src/runtime/sources/sampler/rows.h"
+#include "src/runtime/sources/sampler/sample_rows.h"
 #include "src/runtime/sources/sampler/silences.h"
 #include "src/runtime/sources/sampler/stacks.h"
 #include "src/runtime/sources/sampler/strangers.h"
@@ -113,7 +113,7 @@ struct source sampler_source = {
     .on.thread_will_end = thread_will_end,
     .on.reading = silences_settle,
     .on.call_passed_alarm = silences_settle_call,
-    .on.add_thread_rows = rows_add_samples,
+    .on.add_thread_rows = sample_rows_add,
     .on.describe_process = describe_process,
     .on.finish_record = books_close,
 };

@@ -5,7 +5,7 @@
  *   charges, silences     how CPU time is divided among paths, with and without a sample
  *   blocking              the program's signal masks
  *   strangers             threads that can only be sampled from outside
- *   rows, books           the record, and its check against the kernel's totals */
+ *   sample_rows, books    the record, and its check against the kernel's totals */
 #ifndef HPCPROF_RUNTIME_SAMPLER_H
 #define HPCPROF_RUNTIME_SAMPLER_H
 

@@ -7,7 +7,7 @@
 #include "src/runtime/core/sites.h"
 #include "src/runtime/core/threads.h"
 #include "src/runtime/sources/trace/chunks.h"
-#include "src/runtime/sources/trace/files.h"
+#include "src/runtime/sources/trace/trace_files.h"
 
 /* Writing can be slow, but a hung file system must not hang the program. */
 #define WRITING_PATIENCE_NS (10 * NS_PER_SECOND)

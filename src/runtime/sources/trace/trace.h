@@ -1,7 +1,7 @@
 /* --trace. A thread puts raw events in a ring of its own. The keeper at each checkpoint, or the
  * thread itself when the ring is full, turns them into a chunk of rows (chunks.h) and appends that
- * to a trace file (files.h). Calls and regions come through the source's hooks; MPI's wrappers add
- * the messages. */
+ * to a trace file (trace_files.h). Calls and regions come through the source's hooks; MPI's
+ * wrappers add the messages. */
 #ifndef HPCPROF_RUNTIME_TRACE_H
 #define HPCPROF_RUNTIME_TRACE_H
 

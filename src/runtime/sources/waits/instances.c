@@ -33,6 +33,13 @@ void instances_start(void)
     instance_bars.blocked_above = instance_bars.work_above = clock_from_ns(EXTREME_FROM_NS);
 }
 
+/* Another thread may have been moving the buffer. The instances themselves can stay, since none is
+ * at a site of the child's. */
+void instances_forget_in_child(void)
+{
+    kept.site_lookup = (struct buffer){0};
+}
+
 static bool has_left_ring_buffer(const struct instance *instance, uint64_t now)
 {
     enum { WINDOWS_KEPT = 2 };

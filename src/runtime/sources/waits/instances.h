@@ -43,6 +43,7 @@ void instances_add(struct instance instance);
 
 /* The source's hooks. */
 void instances_start(void);
+void instances_forget_in_child(void);
 void instances_add_rows(struct snapshot *snapshot);
 
 #endif

@@ -14,6 +14,7 @@ struct source waits_source = {
     .name = "waits",
     .start = start,
     .thread_bytes = sizeof(struct thread_blocking),
+    .on.process_was_forked = instances_forget_in_child,
     .on.thread_created = blocked_prepare_thread,
     .on.add_site_rows = blocked_add_rows,
     .on.add_process_rows = instances_add_rows,

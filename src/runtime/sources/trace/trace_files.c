@@ -1,4 +1,4 @@
-#include "src/runtime/sources/trace/files.h"
+#include "src/runtime/sources/trace/trace_files.h"
 
 #include <errno.h>
 #include <stdio.h>

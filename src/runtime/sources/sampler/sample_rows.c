@@ -1,9 +1,9 @@
-#include "src/runtime/sources/sampler/rows.h"
+#include "src/runtime/sources/sampler/sample_rows.h"
 
 #include "src/runtime/base/os_events.h"
 #include "src/runtime/sources/sampler/sampler.h"
 
-uint64_t rows_pending_ns(const struct thread *thread)
+uint64_t sample_rows_pending_ns(const struct thread *thread)
 {
     const struct mark *mark = &sampler_of(thread)->mark;
     pid_t tid = ACQUIRE(thread->tid);
@@ -20,7 +20,7 @@ static void add_unsampled(const struct thread_part *part)
 {
     if (part->thread == thread_current || !PEEK(sampler_of(part->thread)->blocked))
         return;
-    uint64_t ns = rows_pending_ns(part->thread);
+    uint64_t ns = sample_rows_pending_ns(part->thread);
     if (ns == 0)
         return;
     size_t frame = snapshot_row_count(part->snapshot, SECTION_FRAMES);
@@ -43,7 +43,7 @@ static size_t add_frames(struct snapshot *snapshot, const struct call_node *newe
     return first;
 }
 
-void rows_add_samples(const struct thread_part *part)
+void sample_rows_add(const struct thread_part *part)
 {
     const struct call_tree *tree = &sampler_of(part->thread)->tree;
     /* In this order, so that each cell's node is among the nodes. */
