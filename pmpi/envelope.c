@@ -10,9 +10,10 @@ int envelope_translate(MPI_Comm comm, int rank)
 
 static uint64_t stored(int value, int wildcard, uint64_t limit)
 {
-    return value == wildcard                       ? POSITION_ANY
-           : value >= 0 && (uint64_t)value < limit ? (uint64_t)value + POSITION_FIRST_VALUE
-                                                   : POSITION_UNKNOWN;
+    if (value == wildcard)
+        return POSITION_ANY;
+    bool is_in_range = value >= 0 && (uint64_t)value < limit;
+    return is_in_range ? (uint64_t)value + POSITION_FIRST_VALUE : POSITION_UNKNOWN;
 }
 
 static void describe(struct position_row *position, enum position_direction direction,
@@ -41,7 +42,8 @@ static void describe_requests(const struct completion_room *room, struct positio
         struct position_row found = *position;
         describe(&found, flags & TRANSFER_RECEIVES ? POSITION_RECEIVES : POSITION_SENDS,
                  &pending->envelope);
-        if (found.direction > position->direction)
+        bool is_preferred = found.direction > position->direction; /* receives come last there */
+        if (is_preferred)
             *position = found;
     }
 }

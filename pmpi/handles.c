@@ -102,9 +102,11 @@ struct members *communicator_learn_anew(MPI_Comm comm)
 struct members *communicator_learn_copy(MPI_Comm comm, const struct members *original)
 {
     drop_communicator(comm);
-    return remember_members(
-        &communicators, HANDLE_KEY(comm),
-        (struct members){original->rank, original->size, original->peers, original->is_inter});
+    return remember_members(&communicators, HANDLE_KEY(comm),
+                            (struct members){.rank = original->rank,
+                                             .size = original->size,
+                                             .peers = original->peers,
+                                             .is_inter = original->is_inter});
 }
 
 static struct members *members_to_free(const MPI_Comm *comm)
@@ -243,16 +245,20 @@ uint64_t communicator_group_id(MPI_Comm comm)
     return id;
 }
 
+/* A grid has two neighbours in each dimension, the one below first. */
 static void learn_grid(MPI_Comm comm, struct members *members)
 {
+    enum { DIMENSIONS_WITH_BITS = 32 };
     int dimensions = 0;
     REAL(Cartdim_get)(comm, &dimensions);
     members->sources = members->destinations = 2 * dimensions;
-    for (int dimension = 0; dimension < SMALLER(dimensions, 32); dimension++) {
+    for (int dimension = 0; dimension < SMALLER(dimensions, DIMENSIONS_WITH_BITS); dimension++) {
         int below, above;
         REAL(Cart_shift)(comm, dimension, 1, &below, &above);
-        uint64_t absent = (below == MPI_PROC_NULL) | (uint64_t)(above == MPI_PROC_NULL) << 1;
-        members->absent_neighbours |= absent << 2 * dimension;
+        if (below == MPI_PROC_NULL)
+            members->absent_neighbours |= UINT64_C(1) << 2 * dimension;
+        if (above == MPI_PROC_NULL)
+            members->absent_neighbours |= UINT64_C(1) << (2 * dimension + 1);
     }
 }
 

@@ -75,35 +75,37 @@ void lifecycle_leave_callback(void)
 #ifdef HAVE_SESSIONS
 /* A question about a session that has ended would be a fatal error. */
 enum { SESSIONS_KEPT = 16 };
-static MPI_Session open_sessions[SESSIONS_KEPT];
-static size_t session_count;
-static struct lock sessions_lock;
+static struct {
+    struct lock lock;
+    size_t count;
+    MPI_Session open[SESSIONS_KEPT];
+} sessions;
 
 void lifecycle_close_session(const MPI_Session *session)
 {
-    lock_take(&sessions_lock);
-    for (size_t i = 0; session && i < session_count; i++)
-        if (open_sessions[i] == *session)
-            open_sessions[i] = open_sessions[--session_count];
-    POKE(library.is_ending, !session_count && !has_world);
-    lock_release(&sessions_lock);
+    lock_take(&sessions.lock);
+    for (size_t i = 0; session && i < sessions.count; i++)
+        if (sessions.open[i] == *session)
+            sessions.open[i] = sessions.open[--sessions.count];
+    POKE(library.is_ending, !sessions.count && !has_world);
+    lock_release(&sessions.lock);
 }
 
 static bool world_group_of_a_session(MPI_Group *group)
 {
-    lock_take(&sessions_lock);
-    bool found = session_count && REAL(Group_from_session_pset)(open_sessions[0], "mpi://WORLD",
-                                                                group) == MPI_SUCCESS;
-    lock_release(&sessions_lock);
+    lock_take(&sessions.lock);
+    bool found = sessions.count && REAL(Group_from_session_pset)(sessions.open[0], "mpi://WORLD",
+                                                                 group) == MPI_SUCCESS;
+    lock_release(&sessions.lock);
     return found;
 }
 
 void lifecycle_open_session(MPI_Session session)
 {
-    lock_take(&sessions_lock);
-    if (session_count < SESSIONS_KEPT)
-        open_sessions[session_count++] = session;
-    lock_release(&sessions_lock);
+    lock_take(&sessions.lock);
+    if (sessions.count < SESSIONS_KEPT)
+        sessions.open[sessions.count++] = session;
+    lock_release(&sessions.lock);
     library.multithreaded = true;
     POKE(library.objects_outlast_waits, false);
     MPI_Group world;

@@ -43,8 +43,10 @@ HOT_INLINE struct transfer receive_from(struct envelope envelope, struct transfe
 
 HOT_INLINE struct transfer bytes_expected(int64_t count, MPI_Datatype type)
 {
-    return (struct transfer){0, datatype_bytes(count, type), NO_PEER,
-                             TRANSFER_SIZED | TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE};
+    return (struct transfer){.received = datatype_bytes(count, type),
+                             .peer = NO_PEER,
+                             .flags =
+                                 TRANSFER_SIZED | TRANSFER_AWAITS_STATUS | TRANSFER_IS_MESSAGE};
 }
 
 /* For a message that a probe has matched. */
@@ -105,29 +107,31 @@ static inline struct transfer exchange_expected(int64_t count, MPI_Datatype type
 
 HOT_INLINE struct transfer exchange(struct transfer out, struct transfer in)
 {
-    return (struct transfer){out.sent,
-                             in.received,
-                             out.peer,
-                             out.flags | in.flags,
-                             out.tag,
-                             in.comm,
-                             in.flags & TRANSFER_RECEIVES ? in.envelope : out.envelope};
+    return (struct transfer){.sent = out.sent,
+                             .received = in.received,
+                             .peer = out.peer,
+                             .flags = out.flags | in.flags,
+                             .tag = out.tag,
+                             .comm = in.comm,
+                             .envelope = in.flags & TRANSFER_RECEIVES ? in.envelope : out.envelope};
 }
 
 static inline struct transfer put(int64_t count, MPI_Datatype type, int target, MPI_Win win)
 {
     if (target == MPI_PROC_NULL)
         return transfer_of(0, 0);
-    return (struct transfer){datatype_bytes(count, type), 0, window_peer(win, target),
-                             TRANSFER_SIZED | TRANSFER_TO_PEER};
+    return (struct transfer){.sent = datatype_bytes(count, type),
+                             .peer = window_peer(win, target),
+                             .flags = TRANSFER_SIZED | TRANSFER_TO_PEER};
 }
 
 static inline struct transfer get(int64_t count, MPI_Datatype type, int target, MPI_Win win)
 {
     if (target == MPI_PROC_NULL)
         return transfer_of(0, 0);
-    return (struct transfer){0, datatype_bytes(count, type), window_peer(win, target),
-                             TRANSFER_SIZED | TRANSFER_FROM_PEER};
+    return (struct transfer){.received = datatype_bytes(count, type),
+                             .peer = window_peer(win, target),
+                             .flags = TRANSFER_SIZED | TRANSFER_FROM_PEER};
 }
 
 /* With MPI_NO_OP the origin's arguments are ignored. */
@@ -146,8 +150,9 @@ static inline struct transfer file_written(int64_t count, MPI_Datatype type)
 static inline struct transfer file_expected(int64_t count, MPI_Datatype type)
 {
     POKE(library.objects_outlast_waits, false);
-    return (struct transfer){0, datatype_bytes(count, type), NO_PEER,
-                             TRANSFER_SIZED | TRANSFER_AWAITS_STATUS};
+    return (struct transfer){.received = datatype_bytes(count, type),
+                             .peer = NO_PEER,
+                             .flags = TRANSFER_SIZED | TRANSFER_AWAITS_STATUS};
 }
 
 #endif

@@ -5,7 +5,7 @@ enum { CONTEXT_PREDEFINED = 1, CONTEXT_UNSEEN };
 static uint64_t combine(uint64_t first, uint64_t second, uint64_t third)
 {
     uint64_t words[] = {first, second, third};
-    return hash_bytes(HASH_SEED, words, sizeof words) | 1;
+    return index_key_of_hash(hash_bytes(HASH_SEED, words, sizeof words));
 }
 
 /* How many have been made of these members in this context, this one included. Where programs make
@@ -26,7 +26,7 @@ static uint64_t count_alike(uint64_t context, uint64_t group_id)
 
 static void name_by_members(struct members *members, MPI_Comm comm, uint64_t context)
 {
-    members->group_id = communicator_group_id(comm) | 1;
+    members->group_id = index_key_of_hash(communicator_group_id(comm));
     members->id = combine(context, members->group_id, count_alike(context, members->group_id));
 }
 
@@ -53,7 +53,7 @@ void naming_child(MPI_Comm parent, MPI_Comm made)
     if (made == library.comm_null)
         return;
     struct members *members = communicator_learn_anew(made);
-    members->group_id = communicator_group_id(made) | 1;
+    members->group_id = index_key_of_hash(communicator_group_id(made));
     members->id = combine(parent_id, members->group_id, birth);
 }
 

@@ -36,16 +36,22 @@ void observe_keep(struct call call, const struct members *members, enum pattern 
     uint64_t span = paused_arrival ? clock_wall() - paused_arrival : call.ticks;
     uint32_t flags = (call.counted && !paused_arrival ? INSTANCE_COLLECTED : 0) |
                      (pattern == SOME_WAIT ? INSTANCE_UNSYNCHRONISED : 0);
-    instances_add(
-        (struct instance){call.site, members->number, count, flags, span, span, work_ticks});
+    instances_add((struct instance){.site = call.site,
+                                    .number = members->number,
+                                    .members = count,
+                                    .flags = flags,
+                                    .blocked_ticks = span,
+                                    .span_ticks = span,
+                                    .work_ticks = work_ticks});
 }
 
 void observe_trace_collective(struct thread *thread, const struct members *members, int root,
                               uint64_t sent, uint64_t received)
 {
+    enum { GROUP_BITS_DROPPED = 36 }; /* the rest still tell a run's groups apart, in fewer bytes */
     if (!members->is_inter)
         trace_add(thread, (struct trace_event){TRACE_COLLECTIVE, (uint32_t)members->rank,
-                                               members->group_id >> 36,
+                                               members->group_id >> GROUP_BITS_DROPPED,
                                                (uint64_t)(root < 0 ? 0 : root + 1)});
     if (sent || received)
         trace_add(thread, (struct trace_event){TRACE_BYTES, 0, sent, received});

@@ -63,10 +63,9 @@ HOT_INLINE uint64_t observe_arrival(const struct call *call, MPI_Comm comm)
         return 0;
     const struct members *members = communicator_if_known(comm);
     bool is_first = !members || !members->number;
-    return is_first || (instance_is_sampled(members->number + 1) &&
-                        communicator_member_count(members) > 1)
-               ? clock_wall()
-               : 0;
+    bool will_be_kept = is_first || (instance_is_sampled(members->number + 1) &&
+                                     communicator_member_count(members) > 1);
+    return will_be_kept ? clock_wall() : 0;
 }
 
 /* Counts the collective on its communicator, and returns the work since the last one there. `comm`

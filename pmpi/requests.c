@@ -90,7 +90,7 @@ void requests_settle_leftovers(struct thread *thread)
     const struct index *slots = ACQUIRE(request_slots.index);
     if (!request_objects_are_readable() || interruptions_hide_requests())
         return;
-    for (size_t i = 0; i < slots->last_offset / sizeof *slots->entries + 1; i++)
+    for (size_t i = 0; i < index_capacity(slots); i++)
         if (slots->entries[i].key)
             settle_if_complete(thread, (MPI_Request)slots->entries[i].key,
                                &((struct request_slot *)slots->entries[i].value)->pending);
@@ -118,26 +118,27 @@ void request_amend(struct thread *thread, const struct pending *pending, const M
                      status_is_cancelled(status);
     if (!cancelled && !(pending->flags & TRANSFER_AWAITS_STATUS))
         return;
-    uint64_t unknown = (pending->flags & TRANSFER_AWAITS_STATUS) != 0;
-    struct tally before = {1, pending->ticks, pending->sent, 0}, after = before;
-    if (cancelled)
-        after.sent = 0;
-    else
-        after.received = status_bytes(status);
+    uint64_t sent = cancelled ? 0 : pending->sent, received = cancelled ? 0 : status_bytes(status);
+    uint64_t was_unknown = pending->flags & TRANSFER_AWAITS_STATUS ? 1 : 0;
     if (cancelled && pending->peer) {
         ATOMIC_ADD(pending->peer->cancelled_messages, 1);
         ATOMIC_ADD(pending->peer->cancelled_bytes, pending->sent);
     }
 
-    unsigned size_class = size_class_of(LARGER(after.sent, after.received));
+    unsigned size_class = size_class_of(LARGER(sent, received));
     if (pending->shares_call || size_class == pending->size_class) {
-        site_amend(thread, pending->site, pending->size_class,
-                   (struct tally){0, 0, after.sent - before.sent, after.received, -unknown});
+        struct tally change = {
+            .sent = sent - pending->sent, .received = received, .unknown = -was_unknown};
+        site_amend(thread, pending->site, pending->size_class, change);
         return;
     }
-    site_amend(thread, pending->site, size_class, after);
-    site_amend(thread, pending->site, pending->size_class,
-               (struct tally){-before.calls, -before.ticks, -before.sent, 0, -unknown});
+    struct tally added = {.calls = 1, .ticks = pending->ticks, .sent = sent, .received = received};
+    struct tally taken = {.calls = -added.calls,
+                          .ticks = -pending->ticks,
+                          .sent = -pending->sent,
+                          .unknown = -was_unknown};
+    site_amend(thread, pending->site, size_class, added);
+    site_amend(thread, pending->site, pending->size_class, taken);
 }
 
 void request_post_collective(const struct call *call, MPI_Request request, MPI_Comm comm,
@@ -149,9 +150,11 @@ void request_post_collective(const struct call *call, MPI_Request request, MPI_C
     if (slot)
         slot->pending = (struct pending){
             .site = call->site,
-            .collective = {members->number, clock_wall() - call->ticks, work_ticks,
-                           communicator_member_count(members),
-                           pattern == SOME_WAIT ? INSTANCE_UNSYNCHRONISED : 0},
+            .collective = {.number = members->number,
+                           .posted_at = clock_wall() - call->ticks,
+                           .work_ticks = work_ticks,
+                           .members = communicator_member_count(members),
+                           .instance_flags = pattern == SOME_WAIT ? INSTANCE_UNSYNCHRONISED : 0},
             .flags = TRANSFER_IS_COLLECTIVE,
         };
 }
@@ -165,10 +168,14 @@ static void observe_collective_request(const struct pending *pending, struct sit
         blocked_on_collective(site, ticks);
     if (pending->collective.members > 1 &&
         instance_is_wanted(pending->collective.number, ticks, pending->collective.work_ticks))
-        instances_add((struct instance){
-            site, pending->collective.number, pending->collective.members,
-            pending->collective.instance_flags | (is_collected ? INSTANCE_COLLECTED : 0), ticks,
-            LARGER(span, ticks), pending->collective.work_ticks});
+        instances_add((struct instance){.site = site,
+                                        .number = pending->collective.number,
+                                        .members = pending->collective.members,
+                                        .flags = pending->collective.instance_flags |
+                                                 (is_collected ? INSTANCE_COLLECTED : 0),
+                                        .blocked_ticks = ticks,
+                                        .span_ticks = LARGER(span, ticks),
+                                        .work_ticks = pending->collective.work_ticks});
 }
 
 uint64_t request_observe(const struct pending *pending, const MPI_Status *status, struct site *site,

@@ -64,7 +64,8 @@ HOT_INLINE bool request_is_shared(MPI_Request request)
 #ifdef OPEN_MPI
     return request == library.request_done || request == library.request_null;
 #else
-    return (uint32_t)request >> 30 < 2; /* MPICH's invalid and built-in kinds */
+    enum { KIND_SHIFT = 30, KIND_BUILT_IN = 1 }; /* the only kind before it is the invalid one */
+    return (uint32_t)request >> KIND_SHIFT <= KIND_BUILT_IN;
 #endif
 }
 

@@ -30,12 +30,13 @@ struct transfer {
 
 HOT_INLINE struct transfer no_transfer(void)
 {
-    return (struct transfer){0, 0, NO_PEER, 0};
+    return (struct transfer){.peer = NO_PEER};
 }
 
 HOT_INLINE struct transfer transfer_of(uint64_t sent, uint64_t received)
 {
-    return (struct transfer){sent, received, NO_PEER, TRANSFER_SIZED};
+    return (struct transfer){
+        .sent = sent, .received = received, .peer = NO_PEER, .flags = TRANSFER_SIZED};
 }
 
 HOT_INLINE unsigned transfer_size_class(struct transfer transfer)

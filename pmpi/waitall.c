@@ -24,7 +24,8 @@ void waitall_gather(struct completion_room *room)
             room->statuses[i] = (MPI_Status){.MPI_ERROR = MPI_SUCCESS};
         else if (room->programs[i] != request || request_object_is_complete(request))
             room->statuses[i] = *request_object_status(request);
-        room->ungathered -= room->statuses[i].MPI_ERROR != MPI_ERR_PENDING;
+        if (room->statuses[i].MPI_ERROR != MPI_ERR_PENDING)
+            room->ungathered--;
     }
 }
 

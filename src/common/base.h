@@ -105,6 +105,11 @@ static inline uint64_t round_down(uint64_t value, uint64_t step)
     return value - value % step;
 }
 
+static inline uint64_t round_up(uint64_t value, uint64_t step)
+{
+    return round_down(value + step - 1, step);
+}
+
 static inline const char *file_name_of(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -9,21 +9,24 @@ struct handles {
     __itt_string_handle string;
 };
 
-static struct lock lock;
-static struct arena arena;
-static struct index *by_name = &index_empty;
+/* Readers take no lock. */
+static struct {
+    struct lock lock;
+    struct arena arena;
+    struct index *by_name;
+} registry = {.by_name = &index_empty};
 
 static struct handles *add(uint32_t name)
 {
     static struct handles without_memory;
-    struct handles *handles = index_find(by_name, name);
+    struct handles *handles = index_find(registry.by_name, name);
     if (handles)
         return handles;
-    if (!(handles = arena_take(&arena, sizeof *handles)))
+    if (!(handles = arena_take(&registry.arena, sizeof *handles)))
         return &without_memory;
     handles->domain = (__itt_domain){.flags = 1, .nameA = name_text(name)};
     handles->string = (__itt_string_handle){.strA = name_text(name), .extra1 = (int)name};
-    index_set(&by_name, &arena, name, (uintptr_t)handles);
+    index_set(&registry.by_name, &registry.arena, name, (uintptr_t)handles);
     return handles;
 }
 
@@ -33,12 +36,12 @@ static struct handles *handles_for(const char *text)
     if (!process_is_profiled())
         return &in_forked_child;
     uint32_t name = name_intern(text, strlen(text));
-    struct handles *handles = index_find(ACQUIRE(by_name), name);
+    struct handles *handles = index_find(ACQUIRE(registry.by_name), name);
     if (handles)
         return handles;
-    lock_take(&lock);
+    lock_take(&registry.lock);
     handles = add(name);
-    lock_release(&lock);
+    lock_release(&registry.lock);
     return handles;
 }
 

@@ -13,8 +13,11 @@ bool go_owns(uintptr_t address)
     int saved_errno = errno;
     bool is_settled = false;
     const struct module *module = NULL;
-    for (int i = 0; !is_settled && i < TRIES && (i == 0 || sched_yield() == 0); i++)
+    for (int i = 0; !is_settled && i < TRIES; i++) {
+        if (i > 0)
+            sched_yield();
         module = module_at_in_handler(address, &is_settled);
+    }
     errno = saved_errno;
     return module && module->is_go;
 }

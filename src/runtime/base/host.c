@@ -96,7 +96,8 @@ const char *host_cpu_model(void)
 /* getrusage's figure includes the launcher's memory from before the exec. */
 uint64_t host_peak_rss(void)
 {
+    enum { BYTES_PER_KIB = 1024 };
     char status[2048];
     file_read_text("/proc/self/status", status, sizeof status);
-    return os_status_field(status, "\nVmHWM:") * 1024;
+    return os_status_field(status, "\nVmHWM:") * BYTES_PER_KIB;
 }

@@ -3,23 +3,22 @@
 __extension__ struct index index_empty = {.entries = {{0, 0}}};
 
 enum { FIRST_CAPACITY = 8, SPARSE_UP_TO = 8192 };
-
-static size_t capacity_of(const struct index *index)
-{
-    return index->last_offset / sizeof index->entries[0] + 1;
-}
+enum { SPARSE_ENTRIES_PER_KEY = 4, DENSE_ENTRIES_PER_KEY = 2 };
 
 /* Small tables are kept sparse, so that the first probe nearly always hits. */
 static bool is_full(const struct index *index)
 {
-    size_t capacity = capacity_of(index);
-    return index->count >= capacity / (capacity <= SPARSE_UP_TO ? 4 : 2);
+    size_t capacity = index_capacity(index);
+    size_t entries_per_key =
+        capacity <= SPARSE_UP_TO ? SPARSE_ENTRIES_PER_KEY : DENSE_ENTRIES_PER_KEY;
+    return index->count >= capacity / entries_per_key;
 }
 
 static void put(struct index *index, uint64_t key, uintptr_t value)
 {
     struct index_entry *entry;
-    index->count += !index_probe(index, key, &entry);
+    if (!index_probe(index, key, &entry))
+        index->count++;
     PUBLISH(entry->value, value);
     PUBLISH(entry->key, key);
 }
@@ -28,12 +27,12 @@ static void put(struct index *index, uint64_t key, uintptr_t value)
 static bool grow(struct index **index, struct arena *arena)
 {
     const struct index *old = *index;
-    size_t capacity = LARGER(FIRST_CAPACITY, 2 * capacity_of(old));
+    size_t capacity = LARGER(FIRST_CAPACITY, 2 * index_capacity(old));
     struct index *grown = arena_take(arena, sizeof *grown + capacity * sizeof grown->entries[0]);
     if (!grown)
         return false;
     grown->last_offset = (capacity - 1) * sizeof grown->entries[0];
-    for (size_t i = 0; i < capacity_of(old); i++)
+    for (size_t i = 0; i < index_capacity(old); i++)
         if (old->entries[i].key)
             put(grown, old->entries[i].key, old->entries[i].value);
     PUBLISH(*index, grown);
@@ -43,7 +42,10 @@ static bool grow(struct index **index, struct arena *arena)
 bool index_set(struct index **index, struct arena *arena, uint64_t key, uintptr_t value)
 {
     struct index_entry *entry;
-    if (!key || (!index_probe(*index, key, &entry) && is_full(*index) && !grow(index, arena)))
+    if (!key)
+        return false;
+    bool needs_room = !index_probe(*index, key, &entry) && is_full(*index);
+    if (needs_room && !grow(index, arena))
         return false;
     put(*index, key, value);
     return true;
@@ -58,7 +60,7 @@ void *index_add_new(struct index **index, struct arena *arena, uint64_t key, siz
 struct index *index_in_buffer(struct buffer *buffer, size_t keys)
 {
     size_t capacity = FIRST_CAPACITY;
-    while (capacity <= 4 * keys)
+    while (capacity <= SPARSE_ENTRIES_PER_KEY * keys)
         capacity *= 2;
     size_t size = sizeof(struct index) + capacity * sizeof(struct index_entry);
     buffer_clear(buffer);
@@ -74,6 +76,6 @@ void index_clear_values(struct index *index)
 {
     if (!index || index->count == 0)
         return;
-    for (size_t i = 0; i <= index->last_offset / sizeof *index->entries; i++)
+    for (size_t i = 0; i < index_capacity(index); i++)
         index->entries[i].value = 0;
 }

@@ -21,6 +21,12 @@ struct index {
 /* What every index starts as, so that a lookup never tests for NULL. */
 extern struct index index_empty;
 
+/* How many entries it has, free ones included. */
+static inline size_t index_capacity(const struct index *index)
+{
+    return index->last_offset / sizeof index->entries[0] + 1;
+}
+
 /* The entry that holds the key, or else the free one where it belongs. */
 HOT_INLINE bool index_probe(struct index *index, uint64_t key, struct index_entry **entry)
 {

@@ -14,8 +14,13 @@ enum { BUILD_ID_MAX_BYTES = 64 };
 struct module *modules;
 uint64_t module_unloads;
 
-static struct lock lock;
-static struct arena arena;
+/* For adding modules. Walking the list takes no lock. */
+static struct {
+    struct lock lock;
+    struct arena arena;
+    struct mapping last_mapping;
+    uint64_t unloads_at_last_mapping;
+} registry;
 
 #define FOR_SEGMENTS(segment, info)                        \
     for (const ElfW(Phdr) * (segment) = (info)->dlpi_phdr; \
@@ -32,13 +37,15 @@ static bool holds(const struct dl_phdr_info *info, uintptr_t address, size_t siz
     return false;
 }
 
-static size_t round_up(size_t size, size_t alignment)
+static bool note_is_from(const ElfW(Nhdr) * note, const char *owner)
 {
-    return (size + alignment - 1) / alignment * alignment;
+    size_t size = strlen(owner) + 1;
+    return note->n_namesz >= size && memcmp(note + 1, owner, size) == 0;
 }
 
-static void read_notes(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, char *hex,
-                       bool *is_go)
+/* A note is a header, its owner's name and its content, each padded. */
+static void read_notes(const struct dl_phdr_info *info, const ElfW(Phdr) * notes,
+                       char *build_id_in_hex, bool *is_go)
 {
     const unsigned char *bytes = (const unsigned char *)(info->dlpi_addr + notes->p_vaddr);
     size_t alignment = notes->p_align == 8 ? 8 : 4;
@@ -46,12 +53,14 @@ static void read_notes(const struct dl_phdr_info *info, const ElfW(Phdr) * notes
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(bytes + at);
         size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
         at = round_up(content + note->n_descsz, alignment);
-        *is_go |= at <= notes->p_memsz && note->n_namesz >= sizeof "Go" &&
-                  memcmp(note + 1, "Go", sizeof "Go") == 0;
-        if (at <= notes->p_memsz && note->n_type == NT_GNU_BUILD_ID &&
-            note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0)
-            for (size_t i = 0; i < SMALLER(note->n_descsz, BUILD_ID_MAX_BYTES); i++)
-                snprintf(hex + 2 * i, 3, "%02x", bytes[content + i]);
+        if (at > notes->p_memsz)
+            return;
+        if (note_is_from(note, "Go"))
+            *is_go = true;
+        if (note->n_type != NT_GNU_BUILD_ID || !note_is_from(note, "GNU"))
+            continue;
+        for (size_t i = 0; i < SMALLER(note->n_descsz, BUILD_ID_MAX_BYTES); i++)
+            snprintf(build_id_in_hex + 2 * i, sizeof "00", "%02x", bytes[content + i]);
     }
 }
 
@@ -64,40 +73,55 @@ static const char *copy_path(const struct dl_phdr_info *info, const struct modul
         length = readlink("/proc/self/exe", path, sizeof path - 1);
     else if (info->dlpi_name[0] != '/' && realpath(info->dlpi_name, path))
         length = (ssize_t)strlen(path);
-    return length > 0 ? arena_copy(&arena, path, (size_t)length)
-                      : arena_copy(&arena, info->dlpi_name, strlen(info->dlpi_name));
+    return length > 0 ? arena_copy(&registry.arena, path, (size_t)length)
+                      : arena_copy(&registry.arena, info->dlpi_name, strlen(info->dlpi_name));
+}
+
+/* `prefixes` ends with NULL, and the path may be. */
+static bool is_named(const char *path, const char *const *prefixes)
+{
+    for (; path && *prefixes; prefixes++)
+        if (starts_with(file_name_of(path), *prefixes))
+            return true;
+    return false;
 }
 
 static bool is_binding(const char *path)
 {
     static const char *const libraries[] = {
         "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpichf90", "libmpichcxx",
-        "libfmpich",    "libmpifort",    "libmpicxx",  "libstdc++.",   "libc++.",
-    };
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        if (starts_with(file_name_of(path), libraries[i]))
-            return true;
-    return false;
+        "libfmpich",    "libmpifort",    "libmpicxx",  "libstdc++.",   "libc++.",     NULL};
+    return is_named(path, libraries);
+}
+
+static bool is_openmp(const char *path)
+{
+    static const char *const libraries[] = {"libgomp", "libomp", "libiomp", NULL};
+    return is_named(path, libraries);
 }
 
 bool module_path_is_mpi(const char *path)
 {
-    static const char *const libraries[] = {"libmpi.",     "libmpich.",    "libmpi_gnu",
-                                            "libmpi_cray", "libmpi_intel", "libmpi_ibm."};
-    for (size_t i = 0; path && i < COUNT_OF(libraries); i++)
-        if (starts_with(file_name_of(path), libraries[i]))
-            return true;
-    return false;
+    static const char *const libraries[] = {
+        "libmpi.", "libmpich.", "libmpi_gnu", "libmpi_cray", "libmpi_intel", "libmpi_ibm.", NULL};
+    return is_named(path, libraries);
 }
 
-/* The ELF header, the segment table and, as linkers lay them out, the build id. */
+/* A hash of the ELF header, the segment table and, as linkers lay them out, the build id. It goes a
+ * word at a time, since samples compute it. */
 static uint64_t identify(uintptr_t start, size_t size)
 {
+    enum { FOLD_BITS = 29 }; /* brings the well-mixed high bits down again */
+    const uint64_t *words = (const uint64_t *)start;
     uint64_t identity = 0;
-    for (size_t i = 0; i < size / sizeof identity; i++)
-        identity = (identity ^ identity >> 29 ^ ((const uint64_t *)start)[i]) *
-                   UINT64_C(0x9e3779b97f4a7c15);
+    for (size_t i = 0; i < size / sizeof *words; i++)
+        identity = (identity ^ identity >> FOLD_BITS ^ words[i]) * GOLDEN_MULTIPLIER;
     return identity;
+}
+
+static bool is_read_only(const ElfW(Phdr) * segment)
+{
+    return (segment->p_flags & (PF_R | PF_W)) == PF_R;
 }
 
 static void measure(const struct dl_phdr_info *info, struct module *module)
@@ -110,9 +134,8 @@ static void measure(const struct dl_phdr_info *info, struct module *module)
             module->frame_table = (const void *)start;
         if (segment->p_type == PT_LOAD && start < module->start) {
             module->start = start;
-            module->header_size = (segment->p_flags & (PF_R | PF_W)) == PF_R
-                                      ? SMALLER(segment->p_filesz, HEADER_BYTES)
-                                      : 0;
+            module->header_size =
+                is_read_only(segment) ? SMALLER(segment->p_filesz, HEADER_BYTES) : 0;
         }
         if (segment->p_type == PT_LOAD)
             module->end = LARGER(module->end, start + segment->p_memsz);
@@ -138,13 +161,11 @@ static const struct module *remember(const struct dl_phdr_info *info)
     found.is_executable = !info->dlpi_name[0];
     found.is_binding = is_binding(info->dlpi_name);
     found.is_mpi = module_path_is_mpi(info->dlpi_name);
-    found.is_openmp = starts_with(file_name_of(info->dlpi_name), "libgomp") ||
-                      starts_with(file_name_of(info->dlpi_name), "libomp") ||
-                      starts_with(file_name_of(info->dlpi_name), "libiomp");
+    found.is_openmp = is_openmp(info->dlpi_name);
     found.number = modules ? modules->number + 1 : 1;
     found.path = copy_path(info, &found);
-    found.build_id = arena_copy(&arena, build_id, strlen(build_id));
-    struct module *module = arena_take(&arena, sizeof *module);
+    found.build_id = arena_copy(&registry.arena, build_id, strlen(build_id));
+    struct module *module = arena_take(&registry.arena, sizeof *module);
     if (!module || !found.path || !found.build_id)
         return NULL;
     *module = found;
@@ -154,9 +175,9 @@ static const struct module *remember(const struct dl_phdr_info *info)
 
 static int remember_each(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    lock_take(&lock);
+    lock_take(&registry.lock);
     remember(info);
-    lock_release(&lock);
+    lock_release(&registry.lock);
     return 0;
 }
 
@@ -171,11 +192,12 @@ static const struct module *remember_mapped(const struct mapping *mapping)
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)mapping->file_start;
     if (!mapping_is_readable(mapping->file_start) ||
         memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > 4096)
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > PAGE_BYTES)
         return NULL;
-    struct dl_phdr_info info = {0, mapping->path,
-                                (const ElfW(Phdr) *)(mapping->file_start + header->e_phoff),
-                                header->e_phnum};
+    struct dl_phdr_info info = {.dlpi_name = mapping->path,
+                                .dlpi_phdr =
+                                    (const ElfW(Phdr) *)(mapping->file_start + header->e_phoff),
+                                .dlpi_phnum = header->e_phnum};
     FOR_SEGMENTS (segment, &info)
         if (segment->p_type == PT_LOAD && segment->p_offset == 0)
             info.dlpi_addr = mapping->file_start - segment->p_vaddr;
@@ -186,27 +208,40 @@ static const struct module *remember_mapped(const struct mapping *mapping)
     return remember(&info);
 }
 
+/* A later library may have taken its addresses. */
+static bool is_still_there(const struct module *module)
+{
+    return mapping_is_readable(module->start) &&
+           identify(module->start, module->header_size) == module->identity;
+}
+
+/* Call it with the lock. Generated code belongs to no module; remembering the last mapping spares
+ * a search for each sample in it. */
+static const struct module *find_in_mappings(uintptr_t address)
+{
+    struct mapping *last = &registry.last_mapping;
+    bool is_generated = !last->file_start && address >= last->start && address < last->end &&
+                        registry.unloads_at_last_mapping == PEEK(module_unloads);
+    registry.unloads_at_last_mapping = PEEK(module_unloads);
+    if (is_generated || !mapping_find(address, last) || !last->file_start)
+        return NULL;
+    return remember_mapped(last);
+}
+
 const struct module *module_at_in_handler(uintptr_t address, bool *is_settled)
 {
     *is_settled = true;
     FOR_LIST (module, modules)
-        if (address >= module->start && address < module->end &&
-            mapping_is_readable(module->start) &&
-            identify(module->start, module->header_size) == module->identity)
+        if (module_holds(module, address) && is_still_there(module))
             return module;
-    if (!mapping_is_readable(address) || !(*is_settled = lock_try(&lock)))
+    if (!mapping_is_readable(address))
         return NULL;
-    /* Generated code belongs to no module; remembering the last such place spares a search. */
-    static struct mapping last;
-    static uint64_t unloads_then;
-    const struct module *module = NULL;
-    bool is_generated = !last.file_start && address >= last.start && address < last.end &&
-                        unloads_then == PEEK(module_unloads);
-    unloads_then = PEEK(module_unloads);
-    if (!is_generated && mapping_find(address, &last) && last.file_start)
-        module = remember_mapped(&last);
-    lock_release(&lock);
-    return module && address >= module->start && address < module->end ? module : NULL;
+    *is_settled = lock_try(&registry.lock);
+    if (!*is_settled)
+        return NULL;
+    const struct module *module = find_in_mappings(address);
+    lock_release(&registry.lock);
+    return module_holds(module, address) ? module : NULL;
 }
 
 struct search {
@@ -221,9 +256,9 @@ static int visit(struct dl_phdr_info *info, size_t size, void *argument)
     if (!holds(info, search->address, search->size))
         return 0;
     if (search->module) {
-        lock_take(&lock);
+        lock_take(&registry.lock);
         *search->module = remember(info);
-        lock_release(&lock);
+        lock_release(&registry.lock);
     }
     return 1;
 }
@@ -240,16 +275,17 @@ bool module_is_ours(uintptr_t address)
     static const struct module *ours;
     if (!PEEK(ours))
         PUBLISH(ours, module_at((uintptr_t)module_is_ours));
-    const struct module *module = ACQUIRE(ours);
-    return module && address >= module->start && address < module->end;
+    return module_holds(ACQUIRE(ours), address);
 }
 
 struct code_address module_locate(uintptr_t address, enum address_kind kind)
 {
-    const struct module *module = module_at(address - (kind == ADDRESS_RETURN));
+    /* A call can be the last instruction of its module. */
+    const struct module *module = module_at(kind == ADDRESS_RETURN ? address - 1 : address);
+    if (!module)
+        return (struct code_address){.kind = ADDRESS_NONE};
     module_use(module);
-    return module ? (struct code_address){module, address - module->bias, kind}
-                  : (struct code_address){NULL, 0, ADDRESS_NONE};
+    return (struct code_address){module, address - module->bias, kind};
 }
 
 bool module_is_readable(uintptr_t address, size_t size)
@@ -280,7 +316,7 @@ bool module_name_at(size_t position, char name[PATH_MAX])
 static int search_executable(struct dl_phdr_info *info, size_t size, void *text)
 {
     FOR_SEGMENTS (segment, info) {
-        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+        if (segment->p_type == PT_LOAD && is_read_only(segment) &&
             memmem((const void *)(info->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
                    strlen(text)))
             return 1;

@@ -23,6 +23,9 @@ struct module {
     const char *path, *build_id;
 };
 
+/* At the top of any address in user space, so a key can hold one and a small number. */
+enum { UNUSED_ADDRESS_BITS = 16 };
+
 struct code_address {
     const struct module *module; /* NULL exactly when kind is ADDRESS_NONE */
     uintptr_t offset;
@@ -56,7 +59,12 @@ bool module_path_is_mpi(const char *path);
  * unless another thread was in the way. */
 const struct module *module_at_in_handler(uintptr_t address, bool *is_settled);
 
-/* The module may be NULL. */
+/* In these two the module may be NULL. */
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+    return module && address >= module->start && address < module->end;
+}
+
 static inline bool module_is_binding(const struct module *module)
 {
     return module && module->is_binding;

@@ -31,7 +31,8 @@ enum thread_clock { TICKS_IN_ALL = 4, TICKS_IN_USER_MODE = 5, SCHEDULED_TIME = 6
 
 static uint64_t read_thread_clock(pid_t tid, enum thread_clock clock)
 {
-    return read_clock_ns((clockid_t)(~(unsigned)tid << 3 | clock));
+    enum { CLOCK_KIND_BITS = 3 };
+    return read_clock_ns((clockid_t)(~(unsigned)tid << CLOCK_KIND_BITS | clock));
 }
 
 uint64_t os_events_cpu_ns_of(pid_t tid)

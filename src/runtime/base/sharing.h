@@ -33,7 +33,8 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 /* Not a pthread mutex: the program's mutexes may be measured, ours must not be. A lock holds the
- * generation of the process that took it, so in a forked child all of the parent's are free. */
+ * generation of the process that took it, so in a forked child all of the parent's are free.
+ * docs/architecture.md gives the order in which locks are taken. */
 struct lock {
     unsigned generation;
 };
@@ -51,7 +52,8 @@ static inline bool lock_try(struct lock *lock)
     locks_held++;
     bool is_taken = __atomic_exchange_n(&lock->generation, lock_generation, __ATOMIC_ACQ_REL) !=
                     lock_generation;
-    locks_held -= !is_taken;
+    if (!is_taken)
+        locks_held--;
     return is_taken;
 }
 

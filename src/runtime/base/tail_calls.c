@@ -23,44 +23,63 @@ static uintptr_t load_slot(uintptr_t slot)
     return target;
 }
 
+/* `ff`, one of the first two, and a displacement: a call or a jump through a slot. */
+enum {
+    THROUGH_SLOT = 0xff,
+    CALL_THROUGH_SLOT = 0x15,
+    JUMP_THROUGH_SLOT = 0x25,
+    THROUGH_SLOT_BYTES = 6
+};
+enum { DIRECT_CALL = 0xe8, BND_PREFIX = 0xf2, ENDBR64_BYTES = 4 };
+
 /* A linkage stub is `[endbr64] [bnd] jmp *slot(%rip)`. */
 static uintptr_t follow_stub(uintptr_t entry)
 {
-    unsigned char code[11];
+    unsigned char code[ENDBR64_BYTES + 1 + THROUGH_SLOT_BYTES];
     if (!copy_code(code, entry, sizeof code))
         return 0;
-    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
-    at += code[at] == 0xf2;
-    if (code[at] != 0xff || code[at + 1] != 0x25)
+    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", ENDBR64_BYTES) == 0 ? ENDBR64_BYTES : 0;
+    if (code[at] == BND_PREFIX)
+        at++;
+    if (code[at] != THROUGH_SLOT || code[at + 1] != JUMP_THROUGH_SLOT)
         return entry;
-    return load_slot(add_displacement(entry + at + 6, code + at + 2));
+    return load_slot(add_displacement(entry + at + THROUGH_SLOT_BYTES, code + at + 2));
 }
 
-/* Understands `call rel32` and `call *slot(%rip)`; gives 0 for a call through a register. */
+/* Understands `call rel32` and `call *slot(%rip)`, which both end with a displacement; gives 0 for
+ * a call through a register. */
 static uintptr_t called_function(uintptr_t return_address)
 {
-    unsigned char code[6];
+    unsigned char code[THROUGH_SLOT_BYTES];
     if (!copy_code(code, return_address - sizeof code, sizeof code))
         return 0;
     uintptr_t operand = add_displacement(return_address, code + 2);
-    if (code[0] == 0xff && code[1] == 0x15)
+    if (code[0] == THROUGH_SLOT && code[1] == CALL_THROUGH_SLOT)
         return load_slot(operand);
-    return code[1] == 0xe8 ? follow_stub(operand) : 0;
+    return code[1] == DIRECT_CALL ? follow_stub(operand) : 0;
 }
 
 #elif defined(__aarch64__)
 
+static bool is_adrp_to_x16(uint32_t instruction)
+{
+    const uint32_t opcode_and_register = 0x9f00001f, adrp_x16 = 0x90000010;
+    return (instruction & opcode_and_register) == adrp_x16;
+}
+
 /* Understands `bl` to a function of the same module; a linkage stub loads a page into x16. */
 static uintptr_t called_function(uintptr_t return_address)
 {
+    enum { OPCODE_BITS = 6, DISTANCE_BITS = 26, BL = 0x25 };
     uint32_t call, entry[2];
-    if (!copy_code(&call, return_address - sizeof call, sizeof call) || call >> 26 != 0x25)
+    uintptr_t call_address = return_address - sizeof call;
+    if (!copy_code(&call, call_address, sizeof call) || call >> DISTANCE_BITS != BL)
         return 0;
-    uintptr_t target = return_address - sizeof call + (uintptr_t)((int32_t)(call << 6) >> 4);
+    intptr_t instructions = (int32_t)(call << OPCODE_BITS) >> OPCODE_BITS;
+    uintptr_t target = call_address + (uintptr_t)instructions * sizeof call;
     if (!copy_code(entry, target, sizeof entry))
         return 0;
-    bool stub = (entry[0] & 0x9f00001f) == 0x90000010 || (entry[1] & 0x9f00001f) == 0x90000010;
-    return stub ? 0 : target;
+    return is_adrp_to_x16(entry[0]) || is_adrp_to_x16(entry[1]) ? 0 : target;
 }
 
 #else

@@ -77,7 +77,7 @@ static inline size_t site_cell_count(const struct function *function)
 
 HOT_INLINE uint64_t site_key(uintptr_t return_address, unsigned function_id)
 {
-    return (uint64_t)return_address << 16 | function_id;
+    return (uint64_t)return_address << UNUSED_ADDRESS_BITS | function_id;
 }
 
 /* Classes are powers of two, from 1 for no bytes; see SIZE_CLASSES. For n bytes that is the number
@@ -118,6 +118,7 @@ HOT_INLINE struct cell *site_cell(struct thread *thread, struct site *site, unsi
     return LIKELY(cell) ? cell : site_add_cell(thread, site, size_class);
 }
 
+/* Never 0. */
 HOT_INLINE uint64_t peer_key(uint32_t rank, enum peer_direction direction)
 {
     return (uint64_t)rank * 2 + direction + 1;

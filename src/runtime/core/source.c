@@ -11,7 +11,7 @@ struct active_sources active_sources;
 /* Returns where a state of `bytes` starts, after the `used` bytes so far. */
 static size_t add_state(size_t *used, size_t bytes, size_t alignment)
 {
-    size_t offset = (*used + alignment - 1) / alignment * alignment;
+    size_t offset = round_up(*used, alignment);
     if (bytes)
         *used = offset + bytes;
     return offset;

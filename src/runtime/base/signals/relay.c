@@ -7,10 +7,12 @@
 #include "src/runtime/base/kernel.h"
 #include "src/runtime/base/sharing.h"
 
+enum { FIRST_REAL_TIME_SIGNAL = 32 }; /* to the kernel; SIGRTMIN is past the C library's own */
+
 /* Real-time signals would change their order, faults cannot wait, and the sampler's is never ours
  * to leave unblocked. */
 #define RELAYED                                                                             \
-    ((SIGNAL_BIT(32) - 1) &                                                                 \
+    ((SIGNAL_BIT(FIRST_REAL_TIME_SIGNAL) - 1) &                                             \
      ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) | \
        SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGURG)))
 

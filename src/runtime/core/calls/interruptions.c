@@ -174,9 +174,12 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
     int is_interrupted = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted),
               frame = _Unwind_GetCFA(context);
-    search->steps += search->has_left_ours;
-    search->has_left_ours |= frame == search->own_frame;
-    search->crossed_signal |= is_interrupted;
+    if (search->has_left_ours)
+        search->steps++;
+    if (frame == search->own_frame)
+        search->has_left_ours = true;
+    if (is_interrupted)
+        search->crossed_signal = true;
     search->found = search->steps && search->last_was_ours && frame == search->open_frame;
     search->last_was_ours = module_is_ours(address);
     return search->found ? _URC_END_OF_STACK : _URC_NO_REASON;
@@ -194,7 +197,7 @@ bool interruption_is_inner_call(struct thread *thread, uintptr_t return_address,
     if (calls->inner_callers && index_get(calls->inner_callers, key))
         return true;
     int saved_errno = errno;
-    struct search search = {frame, thread->call_frame};
+    struct search search = {.own_frame = frame, .open_frame = thread->call_frame};
     _Unwind_Backtrace(visit, &search);
     /* Where the caller has no unwind table, only its depth is left to go by. */
     bool is_inner = search.found || (!search.steps && frame < thread->call_frame);
@@ -208,8 +211,7 @@ bool interruption_is_inner_call(struct thread *thread, uintptr_t return_address,
 
 static bool is_ours(const struct stack_frame *frame)
 {
-    uintptr_t ours = (uintptr_t)is_ours;
-    return frame->module && ours >= frame->module->start && ours < frame->module->end;
+    return module_holds(frame->module, (uintptr_t)is_ours);
 }
 
 /* A walk that stops early may simply not have got to the wrapper, if it ends not far below it. */

@@ -37,25 +37,38 @@ static void choose_formula(const char *formula)
         choose(name);
 }
 
+static bool host_has_all_of(const char *formula)
+{
+    char name[METRIC_WORD_MAX];
+    while (metric_next_event(&formula, name))
+        for (size_t event = OS_EVENTS; event < events.count; event++)
+            if (strcmp(events.list[event].name, name) == 0 && events.list[event].missing_because)
+                return false;
+    return true;
+}
+
+/* Whether the events from that one on can be counted together with the earlier ones. */
+static bool fit_from(size_t first)
+{
+    const char *reasons[EVENTS_MAX] = {0};
+    if (first < events.count)
+        events_try(reasons);
+    for (size_t event = first; event < events.count; event++)
+        if (reasons[event])
+            return false;
+    return true;
+}
+
 /* Leaves the formula's events chosen only if the host has them all, and, if asked, room for them.
  */
 static bool try_formula(const char *formula, bool must_fit)
 {
     size_t before = events.count;
     choose_formula(formula);
-    bool works = true;
-    char name[METRIC_WORD_MAX];
-    while (metric_next_event(&formula, name))
-        for (size_t event = OS_EVENTS; event < events.count; event++)
-            works &=
-                strcmp(events.list[event].name, name) != 0 || !events.list[event].missing_because;
-    const char *reasons[EVENTS_MAX] = {0};
-    if (works && must_fit && events.count > before)
-        events_try(reasons);
-    for (size_t event = before; event < events.count; event++)
-        works &= !reasons[event];
-    events.count = works ? events.count : before;
-    return works;
+    if (host_has_all_of(formula) && (!must_fit || fit_from(before)))
+        return true;
+    events.count = before;
+    return false;
 }
 
 static bool choose_metric(const struct metric *metric, bool must_fit)
@@ -91,8 +104,8 @@ static void settle(bool may_multiplex)
     if (events.are_multiplexed)
         events_try(reasons);
     for (size_t event = OS_EVENTS; event < events.count; event++) {
-        events.list[event].missing_because =
-            reasons[event] ? reasons[event] : events.list[event].missing_because;
+        if (reasons[event])
+            events.list[event].missing_because = reasons[event];
         if (!events.list[event].missing_because &&
             events.list[event].component == PAPI_CPU_COMPONENT)
             events.of_work |= EVENT_BIT(event) | EVENT_BIT(EVENT_WORKING_TIME);

@@ -36,7 +36,6 @@ static struct thread_locks *locks_of(const struct thread *thread)
 
 static uint64_t key_of(const struct site *site, uintptr_t object)
 {
-    enum { UNUSED_ADDRESS_BITS = 16 };
     return object << UNUSED_ADDRESS_BITS ^ (site->number + 1);
 }
 

@@ -12,7 +12,6 @@ struct openmp_thread openmp_outsider;
 
 static uint64_t place_key(uintptr_t code, const struct region *region)
 {
-    enum { UNUSED_ADDRESS_BITS = 16 };
     return (uint64_t)code << UNUSED_ADDRESS_BITS ^ region->number;
 }
 
