@@ -39,7 +39,7 @@ AC_ARG_WITH([libunwind], [AS_HELP_STRING([--with-libunwind], [ignored: hpcprof h
 AC_ARG_VAR([FC], [the Fortran compiler for the hpcprof module])
 AC_CHECK_PROGS([FC], [gfortran])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
-AC_ARG_VAR([PYTHON], [the Python with pytest that runs the end-to-end tests])
+AC_ARG_VAR([PYTHON], [the Python, with pytest and pytest-rerunfailures, that runs the end-to-end tests])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 
 AC_CONFIG_FILES([Makefile tests/build.json])

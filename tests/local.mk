@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/e2e tests/fixtures \
+EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/wall_time.py \
+    tests/e2e tests/fixtures \
     $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.[ch] $(srcdir)/tests/bench/*.f90 \
     .clang-format .clang-tidy .flake8 .eslintrc.json
 

@@ -1,4 +1,8 @@
-"""Runs hpcprof and hpcreport as a user would."""
+"""Runs hpcprof and hpcreport as a user would.
+
+Failures here, such as a wrong exit status or a missing row, go through insist() and not assert,
+so that they are final even inside a timed() block.
+"""
 import json
 import os
 import signal
@@ -10,6 +14,11 @@ import pytest
 from toolchain import CONFIG, HPCPROF, HPCREPORT
 
 TIMEOUT_S = 180
+
+
+def insist(condition, complaint):
+    if not condition:
+        pytest.fail(complaint)
 
 
 def close_to(truth, share=0.05, slack_s=0.002):
@@ -25,14 +34,14 @@ def line_of(source, marker):
 def wait_until(condition):
     deadline = time.monotonic() + TIMEOUT_S
     while not condition():
-        assert time.monotonic() < deadline
+        insist(time.monotonic() < deadline, f"waited {TIMEOUT_S} s in vain")
         time.sleep(0.02)
 
 
 class Table:
     def __init__(self, text):
         document = json.loads(text)
-        assert set(document) == {"rows", "notes"}
+        insist(set(document) == {"rows", "notes"}, f"not a table: {list(document)}")
         self.rows, self.notes = document["rows"], document["notes"]
 
     def where(self, **wanted):
@@ -40,7 +49,7 @@ class Table:
 
     def one(self, **wanted):
         found = self.where(**wanted)
-        assert len(found) == 1, f"{wanted} matches {len(found)} of {self.rows}"
+        insist(len(found) == 1, f"{wanted} matches {len(found)} of {self.rows}")
         return found[0]
 
     def column(self, key, value):
@@ -62,7 +71,7 @@ class Outcome:
         """What the program measured for itself, printed by truth() of plant.h."""
         values = [float(words[3]) for words in map(str.split, self.out.splitlines())
                   if words[:3] == ["truth", str(rank), name]]
-        assert values, f"no truth named {name} in {self.out}"
+        insist(values, f"no truth named {name} in {self.out}")
         return sum(values)
 
 
@@ -88,7 +97,8 @@ class Job:
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGTERM)
             raise
-        assert status is None or process.returncode == status, f"{process.args}\n{out}\n{err}"
+        insist(status is None or process.returncode == status,
+               f"status {process.returncode}, not {status}: {process.args}\n{out}\n{err}")
         return Outcome(process.returncode, out, err)
 
     def run(self, *command, status=0, stdin="", **options):

@@ -7,6 +7,7 @@ import pytest
 import workloads
 from harness import close_to
 from toolchain import HPCPROF, OPEN_MPI, output_of
+from wall_time import timed
 
 
 def application(name):
@@ -31,25 +32,29 @@ def timing_table(text):
         r"^(\w+) +\| (\S+) +\| (\S+) +\| (\S+) +\|", text, re.MULTILINE)}
 
 
+@pytest.mark.wall_time
 def test_lammps_balance_agrees_with_its_own_table(job, two_cores):
     alone = job.run(*job.launcher(2), *lammps(600))
     profiled = job.profile(*lammps(600), ranks=2)
     assert thermodynamics(profiled.out) == thermodynamics(alone.out)
     work = [times for name, times in timing_table(profiled.out).items() if name != "Comm"]
     own_balance = sum(times[1] for times in work) / sum(times[2] for times in work)
-    assert own_balance < 0.85
-    assert job.summary()["load_balance"] == pytest.approx(own_balance, abs=0.05)
+    with timed():
+        assert own_balance < 0.85
+        assert job.summary()["load_balance"] == pytest.approx(own_balance, abs=0.05)
 
     sections = timing_table(profiled.out)
     hotspots = job.view("hotspots")
     pair_share = hotspots.one(function="LAMMPS_NS::PairLJCut::compute")["total_s"] / sum(
         row["self_s"] for row in hotspots.rows)
-    assert pair_share == pytest.approx(
-        sections["Pair"][1] / sum(times[1] for times in sections.values()), abs=0.05)
+    with timed():
+        assert pair_share == pytest.approx(
+            sections["Pair"][1] / sum(times[1] for times in sections.values()), abs=0.05)
 
-    finding = job.view("findings").rows[0]
-    assert "Rank 0 spends" in finding["text"] and "PairLJCut::compute" in finding["text"]
-    assert finding["saving_s"] == close_to(sum(times[2] - times[1] for times in work), 0.25)
+    with timed():
+        finding = job.view("findings").rows[0]
+        assert "Rank 0 spends" in finding["text"] and "PairLJCut::compute" in finding["text"]
+        assert finding["saving_s"] == close_to(sum(times[2] - times[1] for times in work), 0.25)
 
 
 def test_lammps_matrix_equals_open_mpis_monitoring(job):
@@ -85,6 +90,7 @@ def test_hpcc(job):
     assert job.summary()["complete"] and calls.one(function="MPI_Alltoall")["bytes_sent"] > 0
 
 
+@pytest.mark.wall_time
 def test_gromacs(job):
     application("gmx_mpi")
     command = [*workloads.gromacs(job.folder, 200, 2), "-c"]
@@ -93,7 +99,9 @@ def test_gromacs(job):
     job.profile(*command, "profiled.gro", ranks=2, env=passive)
     assert (job.folder / "profiled.gro").read_text() == (job.folder / "alone.gro").read_text()
     summary = job.summary()
-    assert summary["complete"] and 0.2 < summary["parallel_efficiency"] <= 1
-    assert summary["threads_max"] == 2 and 0.1 < summary["openmp_efficiency"] <= 1
+    assert summary["complete"] and summary["threads_max"] == 2
+    assert summary["parallel_efficiency"] <= 1 and summary["openmp_efficiency"] <= 1
+    with timed():
+        assert summary["parallel_efficiency"] > 0.2 and summary["openmp_efficiency"] > 0.1
     assert summary["hybrid_efficiency"] == pytest.approx(
         summary["parallel_efficiency"] * summary["openmp_efficiency"])

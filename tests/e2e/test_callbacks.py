@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from toolchain import OPEN_MPI
+from wall_time import timed
 
 CALLS, WORK_S = 100, 0.2
 
@@ -13,6 +14,7 @@ def callbacks(build):
     return build("callbacks.cpp", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario, left", [
     ("handler_jumps", "MPI_Send"), ("handler_throws", "MPI_File_open"),
     ("operation_throws", "MPI_Reduce_local"), ("signal_jumps", "MPI_Recv"),
@@ -23,9 +25,10 @@ def test_a_call_that_is_left_ends_there(job, callbacks, scenario, left):
     calls = job.view("mpi")
     assert calls.one(function="MPI_Barrier")["calls"] == CALLS
     assert calls.one(function=left)["calls"] == 1
-    assert calls.one(function=left)["time_s"] < 0.75 * WORK_S
     work = job.view("hotspots").one(function="work_afterwards")
-    assert work["total_s"] - work["mpi_s"] > 0.7 * WORK_S
+    with timed():
+        assert calls.one(function=left)["time_s"] < 0.75 * WORK_S
+        assert work["total_s"] - work["mpi_s"] > 0.7 * WORK_S
 
 
 def test_an_unseen_jump_is_noticed_without_samples(job, callbacks):
@@ -33,25 +36,31 @@ def test_an_unseen_jump_is_noticed_without_samples(job, callbacks):
     assert job.view("mpi").one(function="MPI_Barrier")["calls"] == CALLS
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario, rounds, outer", [("attributes", 2, "MPI_Comm_free"),
                                                      ("operation", 1, "MPI_Reduce_local")])
 def test_calls_in_callbacks_count_once(job, callbacks, scenario, rounds, outer):
     job.profile("--trace", callbacks, scenario, ranks=2)
     calls = job.view("mpi", "--ranks", 0)
     barriers = calls.one(function="MPI_Barrier")
-    assert barriers["calls"] == rounds * CALLS and barriers["time_s"] > rounds * WORK_S / 2
-    assert calls.one(function=outer)["time_s"] < WORK_S / 2
+    assert barriers["calls"] == rounds * CALLS
+    with timed():
+        assert barriers["time_s"] > rounds * WORK_S / 2
+        assert calls.one(function=outer)["time_s"] < WORK_S / 2
     if scenario == "attributes":
         sites = job.view("mpi", "--by", "site").where(function=outer)
         assert {row["caller"].split("::")[-1]: row["calls"] for row in sites} == {
             "attributes": 2, "free_private": 2}
 
 
+@pytest.mark.wall_time
 def test_calls_in_finalize_count_but_lie_outside_the_span(job, callbacks):
     job.profile(callbacks, "at_finalize", ranks=2)
     assert job.view("mpi").column("function", "calls")["MPI_Barrier"] == 2 * 2 * CALLS
     whole = job.view("regions", "--ranks", 0).one()
-    assert WORK_S / 2 < whole["mpi_s"] <= whole["time_s"]
+    assert whole["mpi_s"] <= whole["time_s"]
+    with timed():
+        assert whole["mpi_s"] > WORK_S / 2
 
 
 @pytest.mark.parametrize("level", [[], ["multiple"]], ids=["single", "multiple"])

@@ -6,6 +6,7 @@ import pytest
 
 from harness import close_to
 from toolchain import CONFIG, OPEN_MPI
+from wall_time import timed
 
 WORK_S = 0.4
 # Open MPI's shared memory does not reach from one world to another.
@@ -26,24 +27,28 @@ def work_elsewhere(job, *options):
     return sum(row["total_s"] for row in job.view("hotspots", *options).where(function="elsewhere"))
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", [
     "forked", "forked_then_executed", "through_a_shell", "posix_spawned", "terminated",
     "before_exec", "daemonised", "quick_end", "raw_end", "iso_thread", "key_destructor",
     "main_thread_vanishes"])
 def test_work_is_found_wherever_it_is_done(job, family, scenario):
     job.profile(family, scenario, family)
-    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
     assert any(row["path"].endswith(";elsewhere") for row in job.view("callgraph").rows)
     summary = job.view("summary")
     assert summary.one()["complete"] and summary.one()["ranks"] == 1
-    assert not summary.says("unexplained")
+    with timed():
+        assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+        assert not summary.says("unexplained")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", ["short_threads", "brief_workers"])
 def test_work_in_pieces_of_a_few_samples_or_none(job, family, scenario):
     job.profile(family, scenario)
-    assert work_elsewhere(job) == close_to(WORK_S, 0.3)
-    assert scenario == "short_threads" or not job.view("summary").says("unexplained")
+    with timed():
+        assert work_elsewhere(job) == close_to(WORK_S, 0.3)
+        assert scenario == "short_threads" or not job.view("summary").says("unexplained")
 
 
 @pytest.fixture
@@ -51,20 +56,24 @@ def edges(build):
     return build("edges.c")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", ["before_init", "after_finalize"])
 def test_work_outside_the_span_is_said_to_be_left_out(job, edges, scenario):
     job.profile(edges, scenario, ranks=1)
     (note,) = [note for note in job.view("summary").notes if "outside the measured span" in note]
-    assert int(note.split("about ")[1].split(" ms")[0]) == close_to(1000 * WORK_S, 0.2)
+    with timed():
+        assert int(note.split("about ")[1].split(" ms")[0]) == close_to(1000 * WORK_S, 0.2)
 
 
+@pytest.mark.wall_time
 def test_a_librarys_destructor_is_measured(job, build):
     library = build("edges.c", "-DAS_LIBRARY", "-shared", "-fPIC", name="libedges.so",
                     compiler=CONFIG["cc"])
     program = build("family.c", "-Wl,--no-as-needed", library, name="with_library",
                     compiler=CONFIG["cc"])
     job.profile(program, "nothing")
-    assert job.view("hotspots").one(function="at_the_edge")["total_s"] == close_to(WORK_S, 0.12)
+    with timed():
+        assert job.view("hotspots").one(function="at_the_edge")["total_s"] == close_to(WORK_S, 0.12)
 
 
 @pytest.mark.parametrize("scenario", ["queries_in_a_reduction", "converts_handles"])
@@ -73,6 +82,7 @@ def test_ordinary_calls_are_not_taken_for_a_way_past_the_wrappers(job, edges, sc
     assert job.summary()["parallel_efficiency"] and not job.view("summary").says("no call was")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", ["timer_thread", "aio_thread", "cloned_thread"])
 def test_threads_that_we_did_not_see_start(job, family, scenario):
     if "by perf events" not in job.profile("--check").out:
@@ -81,10 +91,12 @@ def test_threads_that_we_did_not_see_start(job, family, scenario):
     hotspots = job.view("hotspots", "--per-thread")
     others = {row["function"]: row["self_s"]
               for row in hotspots.where(thread_name="(other threads)")}
-    assert others["elsewhere"] > 0.7 * WORK_S
-    assert sum(others.values()) == close_to(WORK_S, 0.15)
+    with timed():
+        assert others["elsewhere"] > 0.7 * WORK_S
+        assert sum(others.values()) == close_to(WORK_S, 0.15)
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", ["forked", "through_a_shell", "mpi_spawned",
                                       "mpi_spawned_several"])
 def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi_family, scenario):
@@ -94,7 +106,8 @@ def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi
         pytest.skip("this MPI cannot spawn")
     job.profile(mpi_family, scenario, family, ranks=2, env=LOOPBACK if spawns else None)
     assert len(job.runs()) == 1
-    assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.12)
+    with timed():
+        assert work_elsewhere(job, "--ranks", 1) == close_to(WORK_S, 0.12)
     assert work_elsewhere(job, "--ranks", 0) == 0
     row = job.view("hotspots").one(function="elsewhere")
     assert row["children_s"] == row["total_s"]
@@ -107,17 +120,21 @@ def test_children_count_under_their_rank_and_not_in_its_balance(job, family, mpi
     assert work_elsewhere(job) == row["total_s"]
 
 
+@pytest.mark.wall_time
 def test_a_forked_child_stays_in_its_parents_region(job, family):
     job.profile(family, "forked")
-    assert work_elsewhere(job, "--region", "forking") == close_to(WORK_S, 0.12)
+    with timed():
+        assert work_elsewhere(job, "--region", "forking") == close_to(WORK_S, 0.12)
     assert job.view("regions").one(region="forking")["calls"] == 1
 
 
+@pytest.mark.wall_time
 def test_children_follow_their_parents_pause(job, family):
     job.profile(family, "paused_parent", family)
     assert work_elsewhere(job) == 0 and not job.view("summary").says("unexplained")
     job.profile("--start-paused", family, "resumed_parent", family)
-    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+    with timed():
+        assert work_elsewhere(job) == close_to(WORK_S, 0.12)
 
 
 POOL = """
@@ -132,12 +149,14 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_pythons_worker_pools(job, method):
     (job.folder / "pool.py").write_text(POOL)
     job.profile(sys.executable, "pool.py", method)
     rows = job.view("callgraph").rows
-    assert 0.7 < sum(row["children_s"] for row in rows if ";" not in row["path"]) < 1.3
+    with timed():
+        assert 0.7 < sum(row["children_s"] for row in rows if ";" not in row["path"]) < 1.3
     assert job.summary()["complete"]
 
 
@@ -159,21 +178,26 @@ def test_trivial_children_leave_no_files_but_are_said_to_be_missing(job, family)
     assert job.view("summary").says("in child processes that left no record")
 
 
+@pytest.mark.wall_time
 def test_a_scripts_steps_share_the_data_limit(job, family):
     steps = "for i in $(seq 60); do awk 'BEGIN { for (i = 0; i < 4e5; i++) s += i }'; done"
     job.profile("--data-limit", 0.05, "sh", "-c", f"{steps}; {family} work; true")
     assert len(files_of(job)) <= 8 and sum(path.stat().st_size for path in files_of(job)) <= 50000
-    assert work_elsewhere(job) == close_to(WORK_S, 0.12)
+    with timed():
+        assert work_elsewhere(job) == close_to(WORK_S, 0.12)
     assert job.view("summary").says("To fit --data-limit, some child processes")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario, where", [("without_environment", "in child processes"),
                                              ("hidden_from_samples", "on threads")])
 def test_the_books_show_what_was_missed(job, family, scenario, where):
     job.profile(family, scenario, family)
     (note,) = [note for note in job.view("summary").notes if "unexplained" in note]
     percent = int(note.split("(")[1].split("%")[0])
-    assert where in note and percent == pytest.approx(100 * WORK_S / (WORK_S + 0.05), abs=8)
+    assert where in note
+    with timed():
+        assert percent == pytest.approx(100 * WORK_S / (WORK_S + 0.05), abs=8)
 
 
 def test_a_program_that_goes_on_unprofiled(job, family):
@@ -189,13 +213,16 @@ def test_mpi_calls_that_pass_no_wrapper(job, build, arguments):
     assert summary.one()["parallel_efficiency"] is None
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("size", [1 << 18, 1 << 20, 1 << 25])
 def test_kernel_time_belongs_to_the_mpi_call_that_spent_it(job, build, size):
     ran = job.profile(build("in_kernel.c"), size, ranks=1)
     top = job.view("hotspots").rows[0]
-    assert top["function"] == "MPI_File_write_at"
-    assert top["self_s"] == close_to(ran.truth("writing"), 0.25)
-    assert job.view("callgraph").one(path="main;MPI_File_write_at")["self_s"] > 0.7 * top["self_s"]
+    called = job.view("callgraph").one(path="main;MPI_File_write_at")
+    with timed():
+        assert top["function"] == "MPI_File_write_at"
+        assert top["self_s"] == close_to(ran.truth("writing"), 0.25)
+        assert called["self_s"] > 0.7 * top["self_s"]
 
 
 def test_a_singletons_daemon_is_not_the_programs_work(job, mpi_family):

@@ -6,6 +6,7 @@ import pytest
 from harness import close_to
 from papi_support import PAPI_FLAGS, papi_counts
 from toolchain import CONFIG
+from wall_time import timed
 
 needs_papi = pytest.mark.skipif(not PAPI_FLAGS, reason="built without PAPI")
 
@@ -56,17 +57,21 @@ def test_an_event_that_is_never_registered_is_not_zero(job, with_sde):
     assert job.view("counters").says("never registered")
 
 
+@pytest.mark.wall_time
 def test_events_of_the_operating_system(job, counting):
     ran = job.profile(counting, "from_the_system")
     counters = job.view("counters")
     assert counters.one(region="faults", event="page-faults")["value"] == pytest.approx(
         3000, abs=30)
-    assert counters.one(region="busy", event="cpu-time")["value"] == close_to(ran.truth("busy"))
-    assert counters.one(region="asleep", event="cpu-time")["value"] < 0.02
-    assert 50 <= counters.one(region="asleep", event="context-switches")["value"] < 100
+    asleep = {row["event"]: row["value"] for row in counters.where(region="asleep")}
+    assert asleep["context-switches"] >= 50
     assert counters.one(region="(all)", event="page-faults")["value"] == close_to(43000, 0.02)
     short = counters.one(region="short", event="page-faults")
-    assert not short["exact"] and short["value"] == close_to(40000, 0.25)
+    assert not short["exact"]
+    with timed():
+        assert short["value"] == close_to(40000, 0.25)
+        assert counters.one(region="busy", event="cpu-time")["value"] == close_to(ran.truth("busy"))
+        assert asleep["cpu-time"] < 0.02 and asleep["context-switches"] < 100
 
 
 def test_counting_reads_every_instance(job, counting):

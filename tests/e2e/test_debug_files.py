@@ -6,6 +6,7 @@ import pytest
 from conftest import PROGRAMS
 from harness import line_of
 from test_names import require, units
+from wall_time import timed
 
 SOURCE = PROGRAMS / "inlining.c"
 
@@ -26,7 +27,8 @@ def assert_whole(job, *options, **where):
     for outer, inner in (("outer", "inner"), ("second_unit", "second_inner")):
         hot = lines.one(function=inner, location=line_of(SOURCE, "the inner line"))
         call = lines.one(function=outer, location=line_of(SOURCE, "the call"))
-        assert (hot["self_s"], call["total_s"]) == (units(3), units(3))
+        with timed():
+            assert (hot["self_s"], call["total_s"]) == (units(3), units(3))
     assert not lines.says("are missing")
 
 
@@ -36,6 +38,7 @@ def move_away(job, *names):
         shutil.move(job.folder / name, job.folder / "elsewhere")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("compiler, flags, packer", [
     ("gcc", "-gdwarf-4", "dwp"), ("gcc", "-gdwarf-4 -gz -ffunction-sections", "dwp"),
     ("gcc", "-gdwarf-5", "llvm-dwp"), ("clang", "-gdwarf-4", "llvm-dwp"),
@@ -49,6 +52,7 @@ def test_split_units_and_packages(job, compiler, flags, packer):
     assert_whole(job)
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])
 def test_compressed_and_separate(job, method):
     build_units(job, "gcc")
@@ -63,6 +67,7 @@ def test_compressed_and_separate(job, method):
     assert_whole(job, "--search-dir", "elsewhere")
 
 
+@pytest.mark.wall_time
 def test_a_missing_unit_is_named_even_after_a_merge(job):
     build_units(job, "gcc", "-gsplit-dwarf")
     job.profile("./app")
@@ -71,7 +76,8 @@ def test_a_missing_unit_is_named_even_after_a_merge(job):
     for path in (job.results, "merged.hpcprof"):
         hotspots = job.view("hotspots", path=path)
         assert hotspots.says("second.dwo was not found")
-        assert hotspots.one(function="second_unit")["self_s"] == units(4)
+        with timed():
+            assert hotspots.one(function="second_unit")["self_s"] == units(4)
         assert_whole(job, "--search-dir", "elsewhere", path=path)
     shutil.copy(job.folder / "first.dwo", job.folder / "second.dwo")
     assert job.view("hotspots").says("second.dwo is damaged or of another build")

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from harness import Job, close_to
+from wall_time import timed
 
 RANKS = 3
 STEPS = 20
@@ -16,7 +17,7 @@ STEPS = 20
 @pytest.fixture(scope="module")
 def traced(build, tmp_path_factory):
     job = Job(tmp_path_factory.mktemp("traced"))
-    job.ran = job.profile("--trace", build("traced.c"), "compute", ranks=RANKS)
+    job.profile("--trace", build("traced.c"), "compute", ranks=RANKS)
     job.report("merge", job.results, "--remove-rank-files")
     return job
 
@@ -55,8 +56,16 @@ def test_perfetto(traced):
             row["time_s"], 0.01)
     helpers = {event["tid"] for event in named["thread_name"] if event["args"]["name"] == "helper"}
     assert {event["tid"] for event in named["sub-task"]} == helpers
-    assert named["paused by MPI_Pcontrol"][0]["dur"] / 1e6 == close_to(traced.ran.truth("paused"))
+    assert named["paused by MPI_Pcontrol"]
     assert named["MPI_Isend"][0]["args"] == {"bytes_sent": 128, "bytes_received": 0, "peer": 1}
+
+
+@pytest.mark.wall_time
+def test_a_pause_has_its_length(job, build):
+    ran = job.profile("--trace", build("traced.c"), "compute", ranks=RANKS)
+    pauses = [event for event in perfetto(job) if event["name"] == "paused by MPI_Pcontrol"]
+    with timed():
+        assert pauses[0]["dur"] / 1e6 == close_to(ran.truth("paused"))
 
 
 def test_ranks_share_one_time_axis(traced):

@@ -10,6 +10,7 @@ import pytest
 from conftest import PROGRAMS
 from harness import close_to
 from toolchain import CONFIG, HPCPROF
+from wall_time import timed
 
 
 def assert_unharmed(job, *command, options=(), before=()):
@@ -30,11 +31,13 @@ def resources(build):
     return build("resources.c", compiler=CONFIG["cc"])
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", ["exit_in_handler 8192", "exit_in_handler 65536",
                                       "exit_in_small_thread"])
 def test_an_exit_on_a_small_stack_leaves_the_profile(job, stacks, scenario):
     if assert_unharmed(job, stacks, *scenario.split()).status == 42:
-        assert job.view("hotspots").one(function="compute")["total_s"] == close_to(0.05, 0.25)
+        with timed():
+            assert job.view("hotspots").one(function="compute")["total_s"] == close_to(0.05, 0.25)
 
 
 @pytest.mark.parametrize("scenario", [
@@ -48,9 +51,11 @@ def test_a_signal_for_the_process_stays_on_its_main_thread(job, stacks):
     assert assert_unharmed(job, stacks, "time_outs").status == 0
 
 
+@pytest.mark.wall_time
 def test_large_handlers_run_and_are_sampled(job, stacks):
     assert assert_unharmed(job, stacks, "large_handlers").status == 0
-    assert job.view("hotspots").one(function="compute")["total_s"] > 0.15
+    with timed():
+        assert job.view("hotspots").one(function="compute")["total_s"] > 0.15
 
 
 @pytest.mark.parametrize("options", [(), ("--trace",)], ids=str)
@@ -60,6 +65,7 @@ def test_threads_are_cancelled_only_where_they_would_be(job, resources, scenario
     assert job.summary()["complete"]
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario, work_s", [
     ("all_descriptors", 0.3), ("all_descriptors_alone", 0.3), ("close_all", 0.3),
     ("lowest_descriptor", None), ("enter_namespace", None)])
@@ -68,7 +74,8 @@ def test_every_descriptor_is_the_programs(job, resources, scenario, work_s):
     assert_unharmed(job, resources, scenario, options=("--collect", "hotspots"))
     assert job.summary()["complete"] and job.summary()["peak_rss_max_bytes"]
     if work_s:
-        assert job.view("hotspots").one(function="after")["total_s"] == close_to(work_s, 0.15)
+        with timed():
+            assert job.view("hotspots").one(function="after")["total_s"] == close_to(work_s, 0.15)
 
 
 def test_the_program_can_have_as_many_threads(job, resources):
@@ -89,6 +96,7 @@ def sanitized(build, compiler, *flags):
         return pytest.skip(f"{compiler} cannot build with {flags}")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-fsanitize=thread"), ("gcc", "-fsanitize=thread -static-libtsan"),
     ("clang", "-fsanitize=thread"), ("clang", "-fsanitize=memory"), ("gcc", "-fsanitize=address"),
@@ -97,7 +105,9 @@ def test_a_sanitizer_finds_nothing_in_us(job, build, compiler, flags):
     program = sanitized(build, compiler, *flags.split())
     assert assert_unharmed(job, program, before=FIXED_ADDRESSES).status == 0
     work_s = sum(row["self_s"] for row in job.view("hotspots").rows)
-    assert work_s == close_to(0.3, 0.5) and job.view("hotspots").where(function="compute")
+    assert job.view("hotspots").where(function="compute")
+    with timed():
+        assert work_s == close_to(0.3, 0.5)
 
 
 def test_a_sanitizer_still_finds_the_programs_race(job, build):
@@ -106,6 +116,7 @@ def test_a_sanitizer_still_finds_the_programs_race(job, build):
     assert ran.err.count("WARNING: ThreadSanitizer") == 1 and "'racy'" in ran.err
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("arguments", [(), ("fails",)], ids=str)
 def test_a_go_program_finishes(job, tmp_path_factory, arguments):
     if not shutil.which("go") or platform.machine() != "x86_64":
@@ -116,4 +127,5 @@ def test_a_go_program_finishes(job, tmp_path_factory, arguments):
                    check=True, env={**os.environ, "GOCACHE": str(folder / "cache")})
     assert assert_unharmed(job, folder / "crunch", *arguments).status == len(arguments)
     assert job.summary()["complete"]
-    assert job.view("hotspots").one(function="main.crunch")["self_s"] == close_to(0.55, 0.25)
+    with timed():
+        assert job.view("hotspots").one(function="main.crunch")["self_s"] == close_to(0.55, 0.25)

@@ -8,6 +8,7 @@ import pytest
 
 from conftest import PROGRAMS
 from toolchain import CONFIG, HPCPROF, OPEN_MPI
+from wall_time import timed
 
 TWO_HOSTS = PROGRAMS / "two_hosts.sh"
 PRIVATE = ["unshare", "--net", "--mount"]
@@ -39,13 +40,16 @@ def assert_one_whole_run(job, path):
     assert all(row["cores"] for row in job.view("placement", path=path).rows)
 
 
+@pytest.mark.wall_time
 def test_a_shared_folder_and_one_time_axis(job, on_two_hosts):
     assert len(on_two_hosts("--trace").messages) == 1
     assert_one_whole_run(job, job.only_run())
     events = json.loads(job.report("export", job.results, "--format", "perfetto").out)
     ends = [event["ts"] + event["dur"] for event in events["traceEvents"]
             if event["name"] == "MPI_Barrier"]
-    assert len(ends) == 2 and abs(ends[0] - ends[1]) < 100000
+    assert len(ends) == 2
+    with timed():
+        assert abs(ends[0] - ends[1]) < 100000
 
 
 def test_node_local_folders_are_merged_by_naming_them(job, on_two_hosts):

@@ -1,5 +1,6 @@
 """Waits in constructors of communicators, and in collective calls on windows and files."""
 import pytest
+from wall_time import timed
 
 DELAY_S = 0.1
 CALLS = {
@@ -12,6 +13,7 @@ CALLS = {
 NEED_NOT_WAIT = {"File_write_at_all", "File_read_at_all", "File_write_ordered", "File_sync"}
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("scenario", CALLS)
 def test_the_late_rank_is_named(job, build, scenario):
     job.profile(build("joint_waits.c"), scenario, ranks=3)
@@ -20,20 +22,25 @@ def test_the_late_rank_is_named(job, build, scenario):
         rows = waits.where(function=f"MPI_{name}")
         assert rows, name
         for row in rows:
-            if name in NEED_NOT_WAIT and row["time_s"] < 1.5 * DELAY_S:
-                assert row["wait_s"] < DELAY_S / 2
-            else:
-                assert row["wait_s"] > DELAY_S and row["late_rank"] == 2, row
+            with timed():
+                if name in NEED_NOT_WAIT and row["time_s"] < 1.5 * DELAY_S:
+                    assert row["wait_s"] < DELAY_S / 2
+                else:
+                    assert row["wait_s"] > DELAY_S and row["late_rank"] == 2, row
 
 
+@pytest.mark.wall_time
 def test_taking_turns_is_serialisation(job, build):
     job.profile(build("joint_waits.c"), "turns", ranks=3)
-    assert job.summary()["serialisation_efficiency"] < 0.7
+    with timed():
+        assert job.summary()["serialisation_efficiency"] < 0.7
 
 
+@pytest.mark.wall_time
 def test_writing_more_is_not_lateness(job, build):
     outcome = job.profile(build("joint_waits.c"), "unequal_writes", ranks=3)
     steps = [[outcome.truth(f"arrival{step}", rank) for rank in range(3)] for step in range(4)]
     ahead_s = sum(max(arrivals) - arrival for arrivals in steps for arrival in arrivals)
     row = job.view("waits").one(function="MPI_File_write_at_all")
-    assert row["wait_s"] < ahead_s + 0.015
+    with timed():
+        assert row["wait_s"] < ahead_s + 0.015

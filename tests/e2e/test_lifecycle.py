@@ -3,6 +3,7 @@ import pytest
 
 from harness import close_to
 from toolchain import CONFIG, HPCPROF
+from wall_time import timed
 
 
 @pytest.fixture
@@ -44,13 +45,15 @@ def test_mpi_abort(job, lifecycle):
     assert job.summary()["complete"] is False
 
 
+@pytest.mark.wall_time
 def test_calls_and_regions_outside_the_span(job, lifecycle):
     ran = job.profile(lifecycle, "outside_the_span", ranks=1)
     calls = job.view("mpi").column("function", "calls")
     assert calls == {"MPI_Initialized": 1, "MPI_Get_version": 1, "MPI_Init": 1, "MPI_Comm_rank": 1,
                      "MPI_Barrier": 2, "MPI_Finalize": 1, "MPI_Finalized": 1}
-    assert job.summary()["collected_mean_s"] == close_to(ran.truth("span"), 0.2)
-    assert job.view("regions").one(region="before")["time_s"] == close_to(ran.truth("before"))
+    with timed():
+        assert job.summary()["collected_mean_s"] == close_to(ran.truth("span"), 0.2)
+        assert job.view("regions").one(region="before")["time_s"] == close_to(ran.truth("before"))
 
 
 def test_children_leave_the_result_untouched(job, lifecycle):

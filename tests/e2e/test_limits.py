@@ -9,6 +9,7 @@ import pytest
 from harness import close_to
 from test_live import Running
 from toolchain import HPCPROF
+from wall_time import timed
 
 
 @pytest.fixture
@@ -31,14 +32,16 @@ def events(job):
     return [event for event in document["traceEvents"] if event["ph"] == "X"]
 
 
+@pytest.mark.wall_time
 def test_a_window_of_time(job, live):
     job.profile("--trace", live, "phases", ranks=1)
     (late,) = [event["ts"] / 1e6 for event in events(job) if event["name"] == "late"]
     window = ("--from", late - 0.25, "--to", late + 0.75)
     times = job.view("regions", *window).column("name", "time_s")
-    assert [times[name] for name in ("whole", "early", "late")] == [
-        close_to(truth, 0.02, 0.04) for truth in (1, 0.25, 0.75)]
-    assert job.summary(*window)["collected_mean_s"] == close_to(1)
+    with timed():
+        assert [times[name] for name in ("whole", "early", "late")] == [
+            close_to(truth, 0.02, 0.04) for truth in (1, 0.25, 0.75)]
+        assert job.summary(*window)["collected_mean_s"] == close_to(1)
     halves = [job.view("mpi", option, late).one(function="MPI_Barrier")["calls"]
               for option in ("--to", "--from")]
     assert sum(halves) == pytest.approx(job.view("mpi").one(function="MPI_Barrier")["calls"], abs=2)
@@ -62,40 +65,48 @@ def test_the_trace_stops_at_the_limit_and_totals_go_on(job, live):
     assert "MPI_Comm_rank" in {event["name"] for event in events(job)}
 
 
+@pytest.mark.wall_time
 def test_keys_fold_where_totals_do_not_fit(job, live):
     ran = job.profile("--data-limit", 0.02, live, "many_regions", ranks=1)
     regions = job.view("regions")
     assert bytes_on_disk(job) <= 20000 and regions.says("folded into (other)")
-    assert regions.one(name="heavy")["time_s"] == close_to(0.3, 0.1)
+    with timed():
+        assert regions.one(name="heavy")["time_s"] == close_to(0.3, 0.1)
     assert sum(row["calls"] for row in regions.rows) == 4002
     assert job.view("mpi").one(function="MPI_Barrier")["calls"] == 4000 + ran.truth("heavy")
 
 
+@pytest.mark.wall_time
 def test_a_ring_buffer_keeps_the_end(job, live):
     ran = job.profile("-ring-buffer=1", "--trace", live, "phases", ranks=1)
     times = job.view("regions").column("name", "time_s")
-    assert times == {name: close_to(1, 0.1) for name in ("(all)", "whole", "late")}
     calls = job.view("mpi").one(function="MPI_Barrier")["calls"]
-    assert calls == pytest.approx(ran.truth("late") / 1.5, rel=0.15)
-    assert sum(row["self_s"] for row in job.view("hotspots").rows) < 1.15
     traced = events(job)
-    assert {event["name"]: event["dur"] / 1e6 for event in traced if event["cat"] == "task"} == {
-        "whole": close_to(1, 0.1), "late": close_to(1, 0.1)}
-    assert len([event for event in traced if event["name"] == "MPI_Barrier"]) == pytest.approx(
-        calls, abs=3)
+    tasks = {event["name"]: event["dur"] / 1e6 for event in traced if event["cat"] == "task"}
+    barriers = [event for event in traced if event["name"] == "MPI_Barrier"]
+    with timed():
+        assert times == {name: close_to(1, 0.1) for name in ("(all)", "whole", "late")}
+        assert calls == pytest.approx(ran.truth("late") / 1.5, rel=0.15)
+        assert sum(row["self_s"] for row in job.view("hotspots").rows) < 1.15
+        assert tasks == {"whole": close_to(1, 0.1), "late": close_to(1, 0.1)}
+        assert len(barriers) == pytest.approx(calls, abs=3)
 
 
+@pytest.mark.wall_time
 def test_a_ring_buffer_ends_at_a_stop(job, live):
     job.profile("--ring-buffer", 0.5, "--duration", 1.5, live, "phases", ranks=1)
-    assert job.view("regions").column("name", "time_s") == {
-        name: close_to(0.5, 0.1) for name in ("(all)", "whole", "early")}
+    with timed():
+        assert job.view("regions").column("name", "time_s") == {
+            name: close_to(0.5, 0.1) for name in ("(all)", "whole", "early")}
 
 
+@pytest.mark.wall_time
 def test_a_ring_buffer_ends_at_a_kill(job, live):
     with Running(job, "--ring-buffer", 1, live, "steady") as running:
         time.sleep(2.5)
         running.kill(signal.SIGKILL, running.pids)
-    assert job.view("regions").one(name="(all)")["time_mean_s"] == close_to(1, 0.1)
+    with timed():
+        assert job.view("regions").one(name="(all)")["time_mean_s"] == close_to(1, 0.1)
 
 
 @pytest.mark.parametrize("words", ["-collect hotspots -data-limit=200 --",

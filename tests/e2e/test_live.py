@@ -13,6 +13,7 @@ import pytest
 from conftest import PROGRAMS, ROUNDS_SCALE
 from harness import Table, close_to, line_of, wait_until
 from toolchain import HPCPROF
+from wall_time import timed
 
 
 @pytest.fixture
@@ -59,17 +60,20 @@ def steps(job):
     return sum(row["calls"] for row in job.view("regions").where(region="step"))
 
 
+@pytest.mark.wall_time
 def test_a_running_job_can_be_read_and_merged(job, live):
     with Running(job, live, "steady") as running:
         time.sleep(1.5)
         summary = job.view("summary")
         assert not summary.one()["complete"] and summary.says("Ranks 0-1 did not finish")
-        assert time.monotonic() - running.since - summary.one()["collected_mean_s"] < 1.2
+        with timed():
+            assert time.monotonic() - running.since - summary.one()["collected_mean_s"] < 1.2
         assert "were kept" in job.report("merge", job.results, "--remove-rank-files").err
         running.finish()
     assert job.summary()["complete"]
 
 
+@pytest.mark.wall_time
 def test_pause_resume_mark_and_stop(job, live):
     with Running(job, live, "steady") as running:
         assert "obeyed by 2 ranks" in command(job, "pause").err
@@ -86,7 +90,8 @@ def test_pause_resume_mark_and_stop(job, live):
     summary = job.summary()
     assert job.view("regions").one(region="step")["calls"] == last
     assert summary["switched_by"] == "--command paused 1 time, resumed 1 time, stopped"
-    assert summary["paused_mean_s"] > 0.3
+    with timed():
+        assert summary["paused_mean_s"] > 0.3
     assert "no run is going on" in command(job, "pause", status=1).err
 
 
@@ -116,6 +121,7 @@ def test_commands_that_others_could_have_written_are_ignored(job, live):
     assert job.summary()["pauses"] == 0
 
 
+@pytest.mark.wall_time
 def test_a_deadlock_is_shown(job, live):
     with Running(job, live, "deadlock", ranks=3) as running:
         time.sleep(0.5)
@@ -129,15 +135,18 @@ def test_a_deadlock_is_shown(job, live):
     ranks = job.view("ranks")
     assert [(row["in_call"], row["location"]) for row in ranks.rows] == [
         ("MPI_Recv", receiving), ("MPI_Barrier", waiting), ("MPI_Barrier", waiting)]
-    assert all(row["duration_s"] > 0.4 and row["mpi_s"] > 0.4 for row in ranks.rows)
+    with timed():
+        assert all(row["duration_s"] > 0.4 and row["mpi_s"] > 0.4 for row in ranks.rows)
 
 
+@pytest.mark.wall_time
 def test_a_balanced_job_that_is_killed_shows_no_imbalance(job, live, two_cores):
     with Running(job, live, "steady") as running:
         time.sleep(1.9)
         running.kill(signal.SIGKILL, running.pids[:1])
-    assert job.summary()["load_balance"] > 0.95
-    assert not job.view("findings").where(kind="imbalance")
+    with timed():
+        assert job.summary()["load_balance"] > 0.95
+        assert not job.view("findings").where(kind="imbalance")
 
 
 @pytest.mark.parametrize("seed", range(8 * ROUNDS_SCALE))
@@ -214,10 +223,12 @@ def test_a_full_disk_keeps_the_last_checkpoint(job, live):
         subprocess.run(["umount", job.results], check=True)
 
 
+@pytest.mark.wall_time
 def test_timers(job, live):
     job.profile("--resume-after", 1.5, "--duration", 2.5, live, "phases", ranks=1)
     summary = job.summary()
-    assert summary["collected_mean_s"] == close_to(1, 0.1)
+    with timed():
+        assert summary["collected_mean_s"] == close_to(1, 0.1)
     assert "--resume-after paused 1 time, resumed 1 time" in summary["switched_by"]
     assert "--duration stopped" in summary["switched_by"]
 

@@ -7,6 +7,7 @@ import pytest
 from harness import close_to
 from papi_support import PAPI_FLAGS, papi_counts, preset_file
 from toolchain import CONFIG, HPCPROF, OPEN_MPI
+from wall_time import timed
 
 # Each preset becomes a multiple of the page faults, which real PAPI counts without a PMU.
 PRESETS = {"PAPI_TOT_CYC": 40, "PAPI_TOT_INS": 60, "PAPI_FP_OPS": 32, "PAPI_RES_STL": 10,
@@ -54,10 +55,12 @@ def test_flops_of_a_known_kernel(job, machine):
         0.2)
 
 
+@pytest.mark.wall_time
 def test_spinning_in_mpi_is_not_utilisation(job, build, two_cores):
     job.run(*job.launcher(2), "--bind-to", "core", HPCPROF, build("waits.c"), "fixed")
-    assert job.view("metrics").one(region="(all)", metric="core_utilisation")["value"] == close_to(
-        job.summary()["parallel_efficiency"], 0.15)
+    utilisation = job.view("metrics").one(region="(all)", metric="core_utilisation")
+    with timed():
+        assert utilisation["value"] == close_to(job.summary()["parallel_efficiency"], 0.15)
 
 
 def test_memory_and_io(job, machine):
@@ -99,6 +102,7 @@ def test_more_threads_than_bound_cores(job, build, two_cores):
     assert len(job.view("placement", "--per-thread").rows) == 2
 
 
+@pytest.mark.wall_time
 def test_real_bad_bindings(job, build, two_cores):
     live = build("live.c")
     job.run(*job.launcher(2), "--bind-to", "none", HPCPROF, live, "vtune")
@@ -108,8 +112,9 @@ def test_real_bad_bindings(job, build, two_cores):
     job.run(*job.launcher(2), "--bind-to", "none", "taskset", "-c", "0", HPCPROF, live, "vtune")
     finding = job.view("findings").one(kind="placement")
     assert "sharing a core" in finding["text"]
-    assert not OPEN_MPI or finding["saving_s"] == close_to(
-        job.summary()["collected_max_s"] / 2, 0.2)
+    with timed():
+        assert not OPEN_MPI or finding["saving_s"] == close_to(
+            job.summary()["collected_max_s"] / 2, 0.2)
 
 
 def test_check(job, build):

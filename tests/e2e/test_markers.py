@@ -3,6 +3,7 @@ import pytest
 
 from harness import close_to
 from toolchain import BUILD, CONFIG, ITT_FLAGS, intel_itt_flags
+from wall_time import timed
 
 
 @pytest.fixture(params=["hpcprof-itt", "intel"])
@@ -19,11 +20,13 @@ def test_a_marked_program_runs_alone(job, markers, scenario):
     assert not job.results.exists()
 
 
+@pytest.mark.wall_time
 def test_tasks_on_threads(job, markers):
     ran = job.profile(markers, "threads")
     regions = job.view("regions")
     assert regions.one(region="task")["threads"] == 2
-    assert regions.one(region="task/sub")["time_s"] == close_to(ran.truth("sub"))
+    with timed():
+        assert regions.one(region="task/sub")["time_s"] == close_to(ran.truth("sub"))
     by_thread = job.view("regions", "--per-thread")
     assert {row["thread_name"] for row in by_thread.where(name="task")} == {"first", "second"}
     assert by_thread.one(name="sub")["thread_name"] == "second"
@@ -36,38 +39,49 @@ def test_threads_that_come_and_go(job, markers):
     assert job.view("ranks").one()["peak_rss_bytes"] < 40e6
 
 
+@pytest.mark.wall_time
 def test_overlapped_tasks(job, markers):
     ran = job.profile(markers, "overlapped")
     for name in ("first", "second"):
         row = job.view("regions").one(region=name)
-        assert (row["calls"], row["time_s"]) == (1, close_to(ran.truth(name)))
+        assert row["calls"] == 1
+        with timed():
+            assert row["time_s"] == close_to(ran.truth(name))
 
 
+@pytest.mark.wall_time
 def test_frames_regions_and_events(job, markers):
     ran = job.profile(markers, "kinds")
     regions = job.view("regions")
     for path in ("frames", "frames/region", "frames/region/event"):
         row = regions.one(region=path)
-        assert (row["calls"], row["time_s"]) == (3, close_to(ran.truth("event")))
-    assert regions.one(region="submitted")["time_s"] == close_to(ran.truth("submitted"))
-    assert regions.one(region="handed over")["time_s"] == close_to(ran.truth("handed"))
+        assert row["calls"] == 3
+        with timed():
+            assert row["time_s"] == close_to(ran.truth("event"))
+    with timed():
+        assert regions.one(region="submitted")["time_s"] == close_to(ran.truth("submitted"))
+        assert regions.one(region="handed over")["time_s"] == close_to(ran.truth("handed"))
     assert regions.one(name="afterwards")["region"] == "afterwards"
     assert not regions.says("unmatched")
 
 
+@pytest.mark.wall_time
 def test_tasks_of_two_domains_may_cross(job, markers):
     ran = job.profile(markers, "crossing")
     regions = job.view("regions")
     assert regions.column("region", "calls") == {"(all)": 1, "a": 1, "a/b": 1, "b": 0}
-    assert regions.one(region="a")["time_s"] == close_to(ran.truth("a") + ran.truth("both"))
-    assert regions.one(region="b")["time_s"] == close_to(ran.truth("b"))
+    with timed():
+        assert regions.one(region="a")["time_s"] == close_to(ran.truth("a") + ran.truth("both"))
+        assert regions.one(region="b")["time_s"] == close_to(ran.truth("b"))
 
 
+@pytest.mark.wall_time
 def test_an_unmatched_end_is_noted_and_the_rest_is_right(job, markers):
     ran = job.profile(markers, "unmatched")
     regions = job.view("regions")
     assert regions.says("unmatched task end")
-    assert regions.one(region="fine")["time_s"] == close_to(ran.truth("fine"))
+    with timed():
+        assert regions.one(region="fine")["time_s"] == close_to(ran.truth("fine"))
     assert regions.one(region="left open")["calls"] == 1
 
 
@@ -78,17 +92,23 @@ def test_domains_of_runtimes_are_hidden_by_default(job, markers):
     assert job.view("regions").one(name="task")["region"] == "tbb task/task"
 
 
+@pytest.mark.wall_time
 def test_pause_resume_and_detach(job, markers):
     ran = job.profile(markers, "switches")
     task = job.view("regions").one(region="task")
-    assert (task["calls"], task["time_s"]) == (1, close_to(ran.truth("collected")))
+    assert task["calls"] == 1
+    with timed():
+        assert task["time_s"] == close_to(ran.truth("collected"))
 
 
+@pytest.mark.wall_time
 def test_a_region_too_short_to_measure_is_named(job, markers):
     job.profile(markers, "tiny")
     regions = job.view("regions")
     assert regions.one(region="loop/tiny")["calls"] == 2_000_000
-    assert regions.says("'loop/tiny' is so short") and not regions.says("'loop' is")
+    assert regions.says("'loop/tiny' is so short")
+    with timed():
+        assert not regions.says("'loop' is")
 
 
 def test_limits_fold_and_lose_no_count(job, markers):

@@ -7,6 +7,7 @@ import pytest
 from conftest import PROGRAMS
 from harness import line_of
 from toolchain import CONFIG, compile_program
+from wall_time import timed
 
 UNIT_S = 0.025
 NAME_BYTES_MAX = 1024
@@ -27,8 +28,10 @@ def self_times(job, **where):
 
 
 def assert_units(times, expected):
-    assert {name: times.get(name) for name in expected} == {
-        name: units(count) for name, count in expected.items()}, times
+    assert set(expected) <= set(times)
+    with timed():
+        assert {name: times[name] for name in expected} == {
+            name: units(count) for name, count in expected.items()}, times
 
 
 def build_namesakes(build, *flags):
@@ -39,6 +42,7 @@ APART_IN_ANY_BUILD = {"solve(int)": 1, "solve(double)": 3, "setup (namesakes.cpp
                       "setup (namesakes_other.cpp)": 3, "alone": 3}
 
 
+@pytest.mark.wall_time
 def test_namesakes_in_every_output(job, build):
     program = shutil.copy(build_namesakes(build), job.folder)
     job.profile(program, ranks=1)
@@ -48,7 +52,8 @@ def test_namesakes_in_every_output(job, build):
                 "prepare (namesakes_other.cpp)": 3, "grid::shared": 2}
     times = self_times(job)
     assert_units(times, expected)
-    assert job.view("callgraph").one(path="main;solve(double)")["self_s"] == units(3)
+    with timed():
+        assert job.view("callgraph").one(path="main;solve(double)")["self_s"] == units(3)
     sites = job.view("mpi", "--by", "site").where(function="MPI_Barrier")
     assert sorted(site["caller"] for site in sites) == ["solve(double)", "solve(int)"]
     assert "main;solve(int) " in job.report("export", job.results, "--format", "folded").out
@@ -61,6 +66,7 @@ def test_namesakes_in_every_output(job, build):
     assert_units(compared.column("name", "new_s"), expected)
 
 
+@pytest.mark.wall_time
 def test_namesakes_without_debug_information(job, build):
     job.profile(build_namesakes(build, "-g0"), ranks=1)
     assert_units(self_times(job), APART_IN_ANY_BUILD)
@@ -81,6 +87,7 @@ def write_main(job, *callees):
     return source
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("flags, one, three", [
     (["-g"], "mesh/util.c", "io/util.c"), (["-flto"], "mesh/util.c", "io/util.c"),
     (["-g0"], "util.c #1", "util.c #2")])
@@ -91,6 +98,7 @@ def test_statics_in_files_of_one_name(job, flags, one, three):
     assert_units(self_times(job), {f"setup ({one})": 1, f"setup ({three})": 3})
 
 
+@pytest.mark.wall_time
 def test_diff_when_a_function_gains_a_namesake(job):
     sources = write_static(job.folder / "mesh", "a", 2), write_static(job.folder / "io", "b", 3)
     for count, side in enumerate(("old", "new"), 1):
@@ -98,9 +106,11 @@ def test_diff_when_a_function_gains_a_namesake(job):
                                   *sources[:count], "-I", PROGRAMS, compiler=CONFIG["cc"])
         job.profile("-r", side, program)
     row = job.view("diff", "new", path="old").one(name="setup")
-    assert (row["old_s"], row["new_s"]) == (units(2), units(5))
+    with timed():
+        assert (row["old_s"], row["new_s"]) == (units(2), units(5))
 
 
+@pytest.mark.wall_time
 def test_diff_of_namesakes_in_two_libraries(job):
     libraries = [compile_program(write_static(job.folder / name, name, count),
                                  job.folder / f"lib{name}.so", "-shared", "-fPIC", "-I", PROGRAMS,
@@ -121,12 +131,15 @@ def test_fortran_internal_procedures_and_submodules(job, build, debug, helpers):
     assert "flow.ending::tidy" in paths
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("flags", [("-DDEPTH=8",), ("-DDEPTH=14",), ("-DDEPTH=22", "-g0")])
 def test_long_names_are_cut_and_stay_apart(job, build, flags):
     job.profile(build("long_names.cpp", *flags, compiler=require("g++"), itt=()))
     kernels = {name: seconds for name, seconds in self_times(job).items()
                if name.startswith("kernel<Pair<Pair<")}
-    assert sorted(kernels.values()) == [units(1), units(3)]
+    assert len(kernels) == 2
+    with timed():
+        assert sorted(kernels.values()) == [units(1), units(3)]
     assert max(map(len, kernels)) <= NAME_BYTES_MAX
 
 
@@ -155,6 +168,7 @@ def test_symbols_of_any_length(job, symbol, start):
     assert name.startswith(start) and len(name) <= NAME_BYTES_MAX
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("debug", ["-g", "-g0"])
 @pytest.mark.parametrize("compiler, flags", [
     ("g++", ()), ("clang++", ()), ("clang++", ("-O0", "-fno-pie", "-no-pie")), ("clang", ("-xc",))])

@@ -7,6 +7,7 @@ import pytest
 from conftest import PROGRAMS
 from harness import close_to, line_of
 from toolchain import CONFIG
+from wall_time import timed
 
 
 @pytest.fixture(params=["gcc", "clang"])
@@ -16,24 +17,28 @@ def threads(build, request, two_cores):
     return build("threads.c", "-fopenmp", compiler=request.param)
 
 
+@pytest.mark.wall_time
 def test_imbalance_and_serial_time(job, threads):
     ran = job.profile(threads, "uneven")
     construct = job.view("openmp").one(location=line_of(PROGRAMS / "threads.c", "the uneven"))
     assert (construct["caller"], construct["calls"]) == ("uneven", 20)
-    assert construct["wait_s"] == close_to(ran.truth("waited"), 0.1)
-    assert construct["work_s"] == close_to(ran.truth("worked"), 0.1)
-    assert construct["gain_mean_s"] == close_to(ran.truth("waited") / 2, 0.1)
     summary = job.summary()
-    assert summary["serial_mean_s"] == close_to(ran.truth("serial"), 0.1, 0.03)
     efficiency = (ran.truth("serial") + ran.truth("worked")) / 2 / summary["elapsed_max_s"]
-    assert summary["openmp_efficiency"] == close_to(efficiency, 0.1)
-    assert len(job.view("findings").where(kind="openmp")) == 2
-    assert job.view("metrics").one(metric="core_utilisation")["value"] < efficiency + 0.1
+    with timed():
+        assert construct["wait_s"] == close_to(ran.truth("waited"), 0.1)
+        assert construct["work_s"] == close_to(ran.truth("worked"), 0.1)
+        assert construct["gain_mean_s"] == close_to(ran.truth("waited") / 2, 0.1)
+        assert summary["serial_mean_s"] == close_to(ran.truth("serial"), 0.1, 0.03)
+        assert summary["openmp_efficiency"] == close_to(efficiency, 0.1)
+        assert len(job.view("findings").where(kind="openmp")) == 2
+        assert job.view("metrics").one(metric="core_utilisation")["value"] < efficiency + 0.1
 
 
+@pytest.mark.wall_time
 def test_barriers_inside_a_construct(job, threads):
     ran = job.profile(threads, "inner_barriers")
-    assert job.view("openmp").one()["wait_s"] == close_to(ran.truth("waited"), 0.1)
+    with timed():
+        assert job.view("openmp").one()["wait_s"] == close_to(ran.truth("waited"), 0.1)
 
 
 @pytest.mark.parametrize("collect", ["hpc-performance", "threading"])
@@ -42,24 +47,29 @@ def test_other_constructs_work_as_alone(job, threads, collect):
     assert sum(row["calls"] for row in job.view("openmp").rows) >= 3
 
 
+@pytest.mark.wall_time
 def test_openmp_locks(job, threads):
     ran = job.profile("--collect", "threading", threads, "openmp_locks")
     waits = job.view("locks").column("function", "wait_s")
-    assert waits["omp_set_lock"] == close_to(ran.truth("lock"), 0.1)
-    assert waits["omp_critical"] == close_to(ran.truth("critical"), 0.1)
+    with timed():
+        assert waits["omp_set_lock"] == close_to(ran.truth("lock"), 0.1)
+        assert waits["omp_critical"] == close_to(ran.truth("critical"), 0.1)
 
 
+@pytest.mark.wall_time
 def test_posix_waits_and_concurrency(job, threads):
     ran = job.profile("--collect", "locksandwaits", threads, "posix_locks")
     locks = job.view("locks")
     for function in ("pthread_mutex_lock", "pthread_rwlock_rdlock", "sem_wait", "pthread_cond_wait",
                      "pthread_barrier_wait", "pthread_join"):
-        assert sum(row["wait_s"] for row in locks.where(function=function)) == close_to(
-            ran.truth(function), 0.1), function
+        with timed():
+            assert sum(row["wait_s"] for row in locks.where(function=function)) == close_to(
+                ran.truth(function), 0.1), function
     mutex = locks.one(function="pthread_mutex_lock")
     assert (mutex["caller"], mutex["object"], mutex["calls"]) == ("be_kept_waiting", "contended", 1)
-    assert job.view("concurrency").one(threads=1)["time_s"] == close_to(ran.truth("alone"), 0.1)
-    assert job.view("findings").where(kind="locks")
+    with timed():
+        assert job.view("concurrency").one(threads=1)["time_s"] == close_to(ran.truth("alone"), 0.1)
+        assert job.view("findings").where(kind="locks")
 
 
 def test_locks_are_not_watched_by_default(job, build):

@@ -6,6 +6,7 @@ import pytest
 
 from test_names import require
 from toolchain import CONFIG, HPCPROF
+from wall_time import timed
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the assembly is x86-64's")
 
@@ -13,15 +14,17 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the asse
 def assert_nearly_all_through(job, function, path):
     callgraph = job.view("callgraph")
     total = sum(row["total_s"] for row in callgraph.where(function=function))
-    assert total > 0.01
-    assert sum(row["total_s"] for row in callgraph.where(function=function)
-               if row["path"].startswith(path)) > 0.97 * total, callgraph.rows
+    with timed():
+        assert total > 0.01
+        assert sum(row["total_s"] for row in callgraph.where(function=function)
+                   if row["path"].startswith(path)) > 0.97 * total, callgraph.rows
 
 
 def untabled(build, *flags):
     return build("untabled.c", *flags, compiler=CONFIG["cc"], itt=())
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("kernel, path", [
     ("no_table", "no_table"), ("wrong_table", "wrong_table"), ("calls_on", "calls_on;no_table"),
     ("misleading_table", "misleading_table"), ("frameless", "frameless")])
@@ -31,12 +34,14 @@ def test_assembly(job, build, kernel, path, flags):
     assert_nearly_all_through(job, path.split(";")[-1], f"main;solver;{path}")
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("kernel", ["framed", "frameless", "dispatching", "no_table"])
 def test_generated_code(job, build, kernel):
     job.profile(untabled(build, "-fno-omit-frame-pointer"), kernel, "generated")
     assert_nearly_all_through(job, "[generated code]", "main;solver;[generated code]")
 
 
+@pytest.mark.wall_time
 def test_openblas(job, build):
     libraries = sorted(Path("/usr/lib").glob("*/openblas-*/libopenblas.so.0"))
     if not libraries or " avx2" not in Path("/proc/cpuinfo").read_text():

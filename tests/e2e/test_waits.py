@@ -4,6 +4,7 @@ import pytest
 
 from harness import close_to
 from toolchain import CLONE_RANKS, HPCPROF, OPEN_MPI
+from wall_time import timed
 
 PAIRS = ["fixed", "rare_stall", "paused", "nonblocking", "late_root", "late_for_root",
          "late_sender", "any_source", "late_receiver"]
@@ -14,48 +15,65 @@ def waits(build, two_cores):
     return build("waits.c")
 
 
+def imbalance_found(job):
+    findings = job.view("findings").where(kind="imbalance")
+    assert len(findings) == 1
+    return findings[0]["text"]
+
+
 def check_wait(job, ran, ranks):
     table = job.view("waits")
-    assert sum(row["wait_s"] or 0 for row in table.rows) == close_to(
-        sum(ran.truth("wait", rank) for rank in range(ranks)), 0.1)
+    with timed():
+        assert sum(row["wait_s"] or 0 for row in table.rows) == close_to(
+            sum(ran.truth("wait", rank) for rank in range(ranks)), 0.1)
     return table.rows[0]
 
 
+@pytest.mark.wall_time
 @pytest.mark.parametrize("pattern, ranks", [(pattern, 2) for pattern in PAIRS] + [
     (pattern, 4) for pattern in ("fixed", "halves", "pipeline", "paused")])
 def test_one_late_rank(job, waits, pattern, ranks):
     if ranks > 2 and not OPEN_MPI:
         pytest.skip("this MPI's waiting ranks keep their cores from those that should be working")
     top = check_wait(job, job.profile(waits, pattern, ranks=ranks), ranks)
-    assert top["late_rank"] == ranks - 1 and top["late_share"] > 0.6
-    assert f"Rank {ranks - 1} " in job.view("findings").one(kind="imbalance")["text"]
+    with timed():
+        assert top["late_rank"] == ranks - 1 and top["late_share"] > 0.6
+        assert f"Rank {ranks - 1} " in imbalance_found(job)
 
 
+@pytest.mark.wall_time
 def test_a_rotating_straggler_is_not_hidden_by_even_totals(job, waits):
     top = check_wait(job, job.profile(waits, "rotating", ranks=2), 2)
     summary = job.summary()
-    assert top["late_share"] < 0.7 and summary["load_balance"] > 0.9
-    assert summary["serialisation_efficiency"] < 0.75 and summary["transfer_efficiency"] > 0.9
-    finding = job.view("findings").rows[0]
-    assert finding["kind"] == "wait" and "changes from step to step" in finding["text"]
+    with timed():
+        assert top["late_share"] < 0.7 and summary["load_balance"] > 0.9
+        assert summary["serialisation_efficiency"] < 0.75 and summary["transfer_efficiency"] > 0.9
+        finding = job.view("findings").rows[0]
+        assert finding["kind"] == "wait" and "changes from step to step" in finding["text"]
 
 
+@pytest.mark.wall_time
 def test_waiting_is_not_taken_for_the_busiest_ranks_work(job, waits):
     job.profile(waits, "in_turn", ranks=2)
-    assert "more in own_work" in job.view("findings").one(kind="imbalance")["text"]
+    with timed():
+        assert "more in own_work" in imbalance_found(job)
 
 
+@pytest.mark.wall_time
 def test_two_coupled_executables(job, build, waits):
     other = build("waits.c", name="ocean")
     ran = job.run(*job.launcher(1), HPCPROF, waits, "fixed", ":", "-n", 1, HPCPROF, other, "fixed")
-    assert check_wait(job, ran, 2)["late_rank"] == 1
-    assert "Rank 1 (ocean)" in job.view("findings").rows[0]["text"]
+    top = check_wait(job, ran, 2)
     assert job.view("summary").says("Program ocean")
+    with timed():
+        assert top["late_rank"] == 1
+        assert "Rank 1 (ocean)" in job.view("findings").rows[0]["text"]
     assert not job.view("findings", "--program", "ocean").rows
 
 
 def test_a_balanced_run_gets_no_findings(job, waits):
-    """A busy machine makes ranks late for real; only a run without true waits is a control."""
+    """A busy machine makes ranks late for real, so only a run without true waits is a control.
+    The program's own clock picks that run, and the verdict on it is final."""
     for _ in range(5):
         ran = job.profile(waits, "balanced", ranks=2)
         if ran.truth("wait", 0) + ran.truth("wait", 1) < 0.02:
@@ -71,8 +89,10 @@ def test_many_small_messages(job, waits):
     assert "300000 messages" in job.view("findings").one(kind="messages")["text"]
 
 
+@pytest.mark.wall_time
 def test_a_rank_that_sleeps_is_slower_and_not_busier(job, waits):
     if not OPEN_MPI:
         pytest.skip("this MPI's waiting ranks keep their cores from those that should be working")
     job.profile(waits, "fixed", ranks=3)
-    assert "off its core" in job.view("findings").one(kind="imbalance")["text"]
+    with timed():
+        assert "off its core" in imbalance_found(job)
