@@ -40,10 +40,20 @@ ITT_FLAGS = shlex.split(output_of("pkg-config", "--cflags", "--libs", "hpcprof-i
 
 
 def intel_itt_flags():
-    """Flags for Intel's own static library, or None if ITTAPI_PREFIX does not name one."""
-    prefix = Path(os.environ.get("ITTAPI_PREFIX", "/nonexistent"))
+    """Flags for Intel's own static library, or None if ITTAPI_PREFIX is not set."""
+    if not os.environ.get("ITTAPI_PREFIX"):
+        return None
+    prefix = Path(os.environ["ITTAPI_PREFIX"]).resolve()
     library = prefix / "lib/libittnotify.a"
-    return ["-isystem", prefix / "include", library, "-ldl"] if library.exists() else None
+    if not library.exists():
+        raise FileNotFoundError(f"ITTAPI_PREFIX is set, but there is no {library}")
+    return ["-isystem", prefix / "include", library, "-ldl"]
+
+
+# The flags of each library that a marked program can be built with here.
+ITT_LIBRARIES = {"hpcprof-itt": ITT_FLAGS}
+if intel_itt_flags():
+    ITT_LIBRARIES["intel"] = intel_itt_flags()
 
 
 def compile_program(source, target, *flags, compiler=None):

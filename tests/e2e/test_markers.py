@@ -1,17 +1,14 @@
-"""ITT, through Intel's static library and through hpcprof-itt."""
+"""ITT, through hpcprof-itt, and through Intel's static library too if ITTAPI_PREFIX names it."""
 import pytest
 
 from harness import close_to
-from toolchain import BUILD, CONFIG, ITT_FLAGS, intel_itt_flags
+from toolchain import BUILD, CONFIG, ITT_LIBRARIES
 from wall_time import timed
 
 
-@pytest.fixture(params=["hpcprof-itt", "intel"])
+@pytest.fixture(params=ITT_LIBRARIES)
 def markers(request, build):
-    flags = ITT_FLAGS if request.param == "hpcprof-itt" else intel_itt_flags()
-    if not flags:
-        pytest.skip("set ITTAPI_PREFIX to an installation of Intel's ittapi")
-    return build("markers.c", compiler=CONFIG["cc"], itt=tuple(flags))
+    return build("markers.c", compiler=CONFIG["cc"], itt=tuple(ITT_LIBRARIES[request.param]))
 
 
 @pytest.mark.parametrize("scenario", ["threads", "overlapped", "kinds", "switches"])
