@@ -34,8 +34,6 @@ HPCPROF_LIBRARY([hwloc], [HWLOC], [hwloc.h], [-lhwloc], [hwloc_topology_set_comp
 HPCPROF_LIBRARY([otf2], [OTF2], [otf2/otf2.h], [-lotf2], [OTF2_Archive_Open], [optional])
 HPCPROF_LIBRARY([cmocka], [CMOCKA], [cmocka.h], [-lcmocka], [_cmocka_run_group_tests], [optional])
 
-AC_ARG_WITH([libunwind], [AS_HELP_STRING([--with-libunwind], [ignored: hpcprof has its own unwinder])])
-
 AC_ARG_VAR([FC], [the Fortran compiler for the hpcprof module])
 AC_CHECK_PROGS([FC], [gfortran])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
