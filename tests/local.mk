@@ -3,35 +3,7 @@ EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/
     $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.[ch] $(srcdir)/tests/bench/*.f90 \
     .clang-format .clang-tidy .flake8 .eslintrc.json
 
-# ---- Unit tests
-
-if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/test_format tests/unit/test_text tests/unit/test_fold tests/unit/test_index
-check_PROGRAMS += tests/unit/test_secrets tests/unit/test_quantity
-endif
-TESTS = $(check_PROGRAMS)
-
-unit_cppflags = $(reports_cppflags) $(CMOCKA_CPPFLAGS)
-unit_libs = $(reports_libs) $(CMOCKA_LIBS)
-
-tests_unit_test_format_SOURCES = tests/unit/test_format.c tests/unit/unit.h
-tests_unit_test_format_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_format_LDADD = $(unit_libs)
-tests_unit_test_text_SOURCES = tests/unit/test_text.c
-tests_unit_test_text_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_text_LDADD = $(unit_libs)
-tests_unit_test_secrets_SOURCES = tests/unit/test_secrets.c
-tests_unit_test_secrets_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_secrets_LDADD = $(unit_libs)
-tests_unit_test_quantity_SOURCES = tests/unit/test_quantity.c
-tests_unit_test_quantity_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_quantity_LDADD = $(unit_libs)
-tests_unit_test_fold_SOURCES = tests/unit/test_fold.c
-tests_unit_test_fold_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_fold_LDADD = $(unit_libs)
-tests_unit_test_index_SOURCES = tests/unit/test_index.c src/runtime/base/index.c src/runtime/base/arena.c
-tests_unit_test_index_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_index_LDADD = $(unit_libs)
+include tests/unit/local.mk
 
 noinst_PROGRAMS += tests/bench/clone-ranks
 tests_bench_clone_ranks_SOURCES = tests/bench/clone-ranks.c
