@@ -1,5 +1,5 @@
 EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/wall_time.py \
-    tests/e2e tests/fixtures \
+    tests/lint/includes.py tests/e2e tests/fixtures \
     $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.[ch] $(srcdir)/tests/bench/*.f90 \
     .clang-format .clang-tidy .flake8 .eslintrc.json
 
@@ -64,13 +64,16 @@ aarch64_stamps = $(patsubst %,tidy/%.aarch64.o,$(filter src/runtime/%.c,$(lint_f
 tidy/%.aarch64.o: % $(filter %.h,$(lint_files))
 	$(AM_V_at)$(MKDIR_P) $(@D) && aarch64-linux-gnu-gcc $(AM_CPPFLAGS) -idirafter /usr/include $(AM_CFLAGS) -c $< -o $@
 
-lint: $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
+lint-includes:
+	$(PYTHON) $(srcdir)/tests/lint/includes.py $(srcdir)
+
+lint: lint-includes $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c $(srcdir)/.eslintrc.json --stdin < reports/html/page.js
 	cd $(srcdir) && clang-format --dry-run -Werror $(lint_files)
 	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh $(wildcard $(abs_srcdir)/.ci/run)
 	cd $(srcdir) && flake8 examples tests
-	cd $(srcdir) && mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples/*.py
+	cd $(srcdir) && mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples/*.py tests/lint/*.py
 	$(MKDIR_P) tidy && $(MPIFC) -fsyntax-only -std=f2018 -Wall -Wextra -Werror -Jtidy \
 	    $(srcdir)/src/itt/include/hpcprof.f90 $(srcdir)/examples/*.f90 $(srcdir)/tests/bench/*.f90
 
-.PHONY: end-to-end fuzz stage bench lint
+.PHONY: end-to-end fuzz stage bench lint lint-includes
