@@ -2,7 +2,14 @@
 
 #include "src/runtime/sampler/instructions.h"
 
-enum { BRANCH_SLOT_BITS = 8, VISITS_MAX = 6, ATTEMPTS = 4 };
+enum { PATHS_TRIED_MAX = 4, VISITS_MAX = 6, BRANCH_SLOT_BITS = 8 };
+
+/* How often each conditional branch has been met, by a hash of its address. A dry run knows no
+ * flags, so this is what chooses its way. The counts outlast a path that fails, so the next path
+ * takes other turns. Branches that share a slot cost at worst an attempt. */
+struct branch_visits {
+    uint8_t counts[1 << BRANCH_SLOT_BITS];
+};
 
 uintptr_t dry_run_load(struct dry_run *run, uintptr_t address)
 {
@@ -10,48 +17,66 @@ uintptr_t dry_run_load(struct dry_run *run, uintptr_t address)
         if (run->stores[i].address == address)
             return run->stores[i].value;
     uintptr_t value;
-    return mapping_copy(run->checked, &value, address, sizeof value) ? value : 0;
+    return mapping_copy(run->checked, &value, address, sizeof value) ? value : NOT_KNOWN;
 }
 
 void dry_run_store(struct dry_run *run, uintptr_t address, uintptr_t value)
 {
-    size_t at = 0;
-    while (at < run->store_count && run->stores[at].address != address)
-        at++;
-    if (!address || at == STORES_KEPT)
+    if (address == NOT_KNOWN)
         return;
-    run->stores[at].address = address;
-    run->stores[at].value = value;
-    run->store_count = LARGER(run->store_count, at + 1);
+    size_t slot = 0;
+    while (slot < run->store_count && run->stores[slot].address != address)
+        slot++;
+    if (slot == STORES_KEPT)
+        return;
+    if (slot == run->store_count)
+        run->store_count++;
+    run->stores[slot].address = address;
+    run->stores[slot].value = value;
 }
 
 /* Which way to go at a branch. Ahead is the short way out of a function; a branch that is met again
  * has led into a loop or a dead end, and goes the other way. False if the path goes in circles. */
-static bool choose_way(struct processor *processor, uintptr_t target, uint8_t *visits)
+static bool choose_way(struct processor *processor, uintptr_t target, struct branch_visits *visits)
 {
-    uint8_t *seen =
-        &visits[processor->pc * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BRANCH_SLOT_BITS)];
-    if ((target > processor->pc) == (*seen % 2 == 0))
+    uint8_t *count = &visits->counts[address_hash(processor->pc, BRANCH_SLOT_BITS)];
+    bool wants_farther_way = *count % 2 == 0;
+    bool target_is_farther = target > processor->pc;
+    if (wants_farther_way == target_is_farther)
         processor->pc = target;
-    return ++*seen <= VISITS_MAX;
+    return ++*count <= VISITS_MAX;
 }
 
-static bool follow_path(struct dry_run *run, bool is_in_call, uint8_t *visits, size_t *budget)
+/* Whether the return that has just been applied is the function's own.
+ *
+ * A function that calls has a frame to give up, so it returns with its stack pointer above where it
+ * was at any call. If not, the call was one that never returns, such as abort(), and the path has
+ * strayed into the function that comes next. */
+static bool is_true_return(struct dry_run *run, uintptr_t sp_at_return,
+                           uintptr_t highest_sp_at_call)
+{
+    return sp_at_return > highest_sp_at_call &&
+           run->processor.registers[REGISTER_SP] != NOT_KNOWN &&
+           call_before(run->processor.pc, run->checked) != CALL_NONE;
+}
+
+static bool follow_path(struct dry_run *run, bool is_in_call, struct branch_visits *visits,
+                        size_t *budget)
 {
     struct processor *processor = &run->processor;
-    uintptr_t highest_call = is_in_call ? processor->registers[REGISTER_SP] : 0;
-    while (*budget) {
+    uintptr_t highest_sp_at_call = is_in_call ? processor->registers[REGISTER_SP] : 0;
+    while (*budget > 0) {
         --*budget;
-        uintptr_t target = 0, sp = processor->registers[REGISTER_SP];
+        uintptr_t sp = processor->registers[REGISTER_SP];
+        uintptr_t target = 0;
         enum flow flow = instruction_apply(run, &target);
-        /* A function that calls has a frame to give up. If this one has not, the call was one that
-         * never returns, and the path has strayed into the function that comes next. */
         if (flow == FLOW_RETURN)
-            return sp > highest_call && processor->registers[REGISTER_SP] &&
-                   call_before(processor->pc, run->checked) != CALL_NONE;
+            return is_true_return(run, sp, highest_sp_at_call);
         if (flow == FLOW_CALL)
-            highest_call = LARGER(highest_call, sp);
-        if (flow == FLOW_UNKNOWN || (flow == FLOW_BRANCH && !choose_way(processor, target, visits)))
+            highest_sp_at_call = LARGER(highest_sp_at_call, sp);
+        if (flow == FLOW_UNKNOWN)
+            return false;
+        if (flow == FLOW_BRANCH && !choose_way(processor, target, visits))
             return false;
     }
     return false;
@@ -60,10 +85,10 @@ static bool follow_path(struct dry_run *run, bool is_in_call, uint8_t *visits, s
 bool dry_run_to_caller(struct processor *processor, bool is_in_call, struct checked_pages *checked,
                        size_t *budget)
 {
-    uint8_t visits[1 << BRANCH_SLOT_BITS] = {0};
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        struct dry_run run = {*processor, checked};
-        if (follow_path(&run, is_in_call, visits, budget)) {
+    struct branch_visits visits = {0};
+    for (int path = 0; path < PATHS_TRIED_MAX; path++) {
+        struct dry_run run = {.processor = *processor, .checked = checked};
+        if (follow_path(&run, is_in_call, &visits, budget)) {
             *processor = run.processor;
             return true;
         }

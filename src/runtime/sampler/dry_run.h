@@ -13,14 +13,20 @@
 
 enum { REGISTER_COUNT = 32 };
 
-/* Registers go by DWARF's numbers, and 0 is a value that is not known. */
+/* A register's value, or an address. No frame and no code lie at 0. */
+enum { NOT_KNOWN = 0 };
+
+/* An address that is farther from the stack pointer is not taken for part of the frame. */
+enum { FRAME_BYTES_MAX = 1 << 20 };
+
+/* Registers go by DWARF's numbers. */
 struct processor {
     uintptr_t pc;
     uintptr_t registers[REGISTER_COUNT];
 };
 
-/* On success, the processor is as it will be back in the caller. `budget` is the instructions that
- * may still be read, and goes down. */
+/* On success, the processor is as it will be back in the caller. `is_in_call` says that its pc is a
+ * return address. `budget` is the instructions that may still be read, and goes down. */
 bool dry_run_to_caller(struct processor *processor, bool is_in_call, struct checked_pages *checked,
                        size_t *budget);
 
@@ -28,5 +34,11 @@ enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 
 /* The kind of call that would return to the address. */
 enum call_kind call_before(uintptr_t address, struct checked_pages *checked);
+
+/* Spreads addresses of code over a table of 2^bits slots, by multiplying with the golden ratio. */
+static inline size_t address_hash(uintptr_t address, unsigned bits)
+{
+    return address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
 
 #endif

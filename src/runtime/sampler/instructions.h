@@ -7,6 +7,8 @@
 
 enum { STORES_KEPT = 16 };
 
+/* One path through a function. It never writes to the program's memory: what it would have stored
+ * is noted here, and a load looks here first. */
 struct dry_run {
     struct processor processor;
     struct checked_pages *checked;
@@ -24,16 +26,17 @@ enum flow {
     FLOW_UNKNOWN, /* a computed jump, a trap, or no instruction at all */
 };
 
-/* Applies the instruction at the processor's pc. */
+/* Applies the instruction at the processor's pc, and moves that on. `target` is for FLOW_BRANCH. */
 enum flow instruction_apply(struct dry_run *run, uintptr_t *target);
 
+/* NOT_KNOWN if the word cannot be read. */
 uintptr_t dry_run_load(struct dry_run *run, uintptr_t address);
 void dry_run_store(struct dry_run *run, uintptr_t address, uintptr_t value);
 
 /* What is not known stays so. */
 static inline uintptr_t known_plus(uintptr_t value, intptr_t offset)
 {
-    return value ? value + (uintptr_t)offset : 0;
+    return value == NOT_KNOWN ? NOT_KNOWN : value + (uintptr_t)offset;
 }
 
 #endif

@@ -1,10 +1,22 @@
 /* x86-64: the length of any instruction, and the effect of those that prologues and epilogues use.
- */
+ *
+ * An instruction has up to 15 bytes, and every part but the opcode may be absent:
+ *
+ *     prefixes   escape to a map   opcode   ModRM   SIB   displacement   immediate
+ *                                           `------- the operand ------'
+ *
+ * The escape chooses one of four maps of opcodes; vector instructions have a longer one, VEX or
+ * EVEX. The ModRM byte names a register, and a second one or an address. The SIB byte gives that
+ * address a base and an index. Both have three bits for a register, and the REX prefix has a fourth
+ * for each. */
 #include "src/runtime/sampler/instructions.h"
 
-#if defined(__x86_64__)
+#if defined(UNWIND_X86_64)
 
-enum { WORD = 8, WINDOW_BYTES = 16, PADDED_BYTES = 64, PREFIXES_MAX = 14 };
+enum { WORD = 8, PREFIXES_MAX = 14 };
+
+/* Code is decoded from a copy of one window. Zeros follow it, so that no read needs a check. */
+enum { WINDOW_BYTES = 16, PADDED_BYTES = 64 };
 
 /* What follows each opcode, sixteen to a line:
  *   .  nothing     m  an operand (ModRM)     x  not valid, or a prefix
@@ -48,13 +60,83 @@ static const char two_byte_shapes[] = "mmmmx.....xxxm.B"
                                       "mmmmmmmmmmmmmmmx";
 
 enum map { MAP_ONE_BYTE, MAP_0F, MAP_0F38, MAP_0F3A };
+
+enum {
+    PREFIX_ES = 0x26, /* the six segments */
+    PREFIX_CS = 0x2e,
+    PREFIX_SS = 0x36,
+    PREFIX_DS = 0x3e,
+    PREFIX_FS = 0x64,
+    PREFIX_GS = 0x65,
+    PREFIX_16_BIT = 0x66,
+    PREFIX_ADDRESS_SIZE = 0x67,
+    PREFIX_LOCK = 0xf0,
+    PREFIX_REPNE = 0xf2,
+    PREFIX_REP = 0xf3,
+    PREFIX_REX = 0x40, /* with any of the REX bits */
+    PREFIX_REX_LAST = 0x4f,
+};
+
+/* The fourth bit of the base, the index and the register; and whether operands are whole words. */
 enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
 
+enum { ESCAPE_0F = 0x0f, ESCAPE_38 = 0x38, ESCAPE_3A = 0x3a };
+enum { SHORT_VEX = 0xc5, VEX = 0xc4, EVEX = 0x62 };
+enum { SHORT_VEX_BYTES = 2, VEX_BYTES = 3, EVEX_BYTES = 4, VEX_MAP_BITS = 7 };
+
+/* The opcodes of the one-byte map that a dry run acts on. "Other" is the operand's second half. */
+enum {
+    ADD_TO_OTHER = 0x01,
+    ADD_TO_REG = 0x03,
+    AND_TO_OTHER = 0x21,
+    AND_TO_REG = 0x23,
+    SUB_FROM_OTHER = 0x29,
+    SUB_FROM_REG = 0x2b,
+    PUSH_RAX = 0x50, /* and so on, for eight registers */
+    PUSH_RDI = 0x57,
+    POP_RAX = 0x58,
+    POP_RDI = 0x5f,
+    PUSH_CONSTANT = 0x68,
+    PUSH_BYTE = 0x6a,
+    BRANCH_FIRST = 0x70, /* one for each condition */
+    BRANCH_LAST = 0x7f,
+    CALCULATE_WITH_CONSTANT = 0x81,
+    CALCULATE_WITH_BYTE = 0x83,
+    MOVE_TO_OTHER = 0x89,
+    MOVE_TO_REG = 0x8b,
+    LOAD_ADDRESS = 0x8d,
+    POP_OTHER = 0x8f,
+    PUSH_FLAGS = 0x9c,
+    POP_FLAGS = 0x9d,
+    RETURN_AND_POP = 0xc2,
+    RETURN = 0xc3,
+    ENTER = 0xc8,
+    LEAVE = 0xc9,
+    LOOP_FIRST = 0xe0, /* branches on rcx */
+    LOOP_LAST = 0xe3,
+    CALL = 0xe8,
+    JUMP = 0xe9,
+    SHORT_JUMP = 0xeb,
+    TEST_BYTE = 0xf6,
+    INDIRECT = 0xff,
+};
+
+/* In MAP_0F. */
+enum { LONG_BRANCH_FIRST = 0x80, LONG_BRANCH_LAST = 0x8f };
+
+/* Some opcodes stand for several operations, and the operand's first half says which. */
+enum { CALCULATE_ADD = 0, CALCULATE_AND = 4, CALCULATE_SUB = 5, CALCULATE_COMPARE = 7 };
+enum { INDIRECT_CALL = 2, INDIRECT_JUMP = 4, INDIRECT_PUSH = 6 };
+enum { TEST_LAST = 1 }; /* those after it are not, neg, mul and div */
+
+/* What the operand's second half is. */
+enum { MODE_MEMORY, MODE_MEMORY_PLUS_BYTE, MODE_MEMORY_PLUS_4_BYTES, MODE_REGISTER };
+
 /* As instructions number them. */
-enum { RSP = 4, RBP = 5, NO_REGISTER = 16, RIP };
+enum { RSP = 4, RBP = 5, R8 = 8, NO_REGISTER = 16, RIP };
 
 struct instruction {
-    const unsigned char *next;
+    const unsigned char *next; /* the first byte that has not been decoded */
     unsigned map, opcode, rex;
     bool is_16_bit, is_vector;
     unsigned reg;  /* the operand's first half: a register, or more of the opcode */
@@ -63,64 +145,141 @@ struct instruction {
     intptr_t displacement, immediate;
 };
 
+/* ---- Decoding */
+
 static intptr_t take_signed(struct instruction *instruction, size_t size)
 {
-    uint64_t bytes;
-    memcpy(&bytes, instruction->next, sizeof bytes);
+    if (size == 0)
+        return 0;
+    uint64_t word;
+    memcpy(&word, instruction->next, sizeof word);
     instruction->next += size;
-    return size ? (intptr_t)(bytes << (64 - 8 * size)) >> (64 - 8 * size) : 0;
+    size_t unused_bits = (sizeof word - size) * CHAR_BIT;
+    return (intptr_t)(word << unused_bits) >> unused_bits;
 }
 
-static bool is_prefix(unsigned byte)
+static bool is_rex(unsigned byte)
 {
-    return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 ||
-           byte == 0xf0 || byte == 0xf2 || byte == 0xf3;
+    return byte >= PREFIX_REX && byte <= PREFIX_REX_LAST;
 }
 
-static void take_opcode(struct instruction *instruction)
+// clang-format off
+static const bool is_prefix[UCHAR_MAX + 1] = {
+    [PREFIX_REX ... PREFIX_REX_LAST] = true,
+    [PREFIX_ES] = true, [PREFIX_CS] = true, [PREFIX_SS] = true,
+    [PREFIX_DS] = true, [PREFIX_FS] = true, [PREFIX_GS] = true,
+    [PREFIX_16_BIT] = true, [PREFIX_ADDRESS_SIZE] = true,
+    [PREFIX_LOCK] = true, [PREFIX_REPNE] = true, [PREFIX_REP] = true,
+};
+// clang-format on
+
+static void take_prefixes(struct instruction *instruction)
 {
-    const unsigned char *at = instruction->next;
-    for (; is_prefix(*at) && at < instruction->next + PREFIXES_MAX; at++) {
-        instruction->rex = (*at & 0xf0) == 0x40 ? *at : 0;
-        instruction->is_16_bit |= *at == 0x66;
+    const unsigned char *end = instruction->next + PREFIXES_MAX;
+    while (is_prefix[*instruction->next] && instruction->next < end) {
+        unsigned prefix = *instruction->next++;
+        instruction->rex = is_rex(prefix) ? prefix : 0; /* it counts only as the last */
+        if (prefix == PREFIX_16_BIT)
+            instruction->is_16_bit = true;
     }
-    bool is_short_vex = *at == 0xc5, is_vex = *at == 0xc4, is_evex = *at == 0x62;
-    instruction->is_vector = is_short_vex || is_vex || is_evex;
-    if (instruction->is_vector) {
-        instruction->map = is_short_vex ? MAP_0F : at[1] & 7;
-        at += is_short_vex ? 2 : is_vex ? 3 : 4;
-    } else if (*at == 0x0f) {
-        instruction->map = at[1] == 0x38 ? MAP_0F38 : at[1] == 0x3a ? MAP_0F3A : MAP_0F;
-        at += instruction->map == MAP_0F ? 1 : 2;
-    }
-    instruction->opcode = *at;
-    instruction->next = at + 1;
 }
 
+static void take_escape(struct instruction *instruction)
+{
+    const unsigned char *escape = instruction->next;
+    switch (escape[0]) {
+    case SHORT_VEX:
+        instruction->is_vector = true;
+        instruction->map = MAP_0F;
+        instruction->next += SHORT_VEX_BYTES;
+        break;
+    case VEX:
+    case EVEX:
+        instruction->is_vector = true;
+        instruction->map = escape[1] & VEX_MAP_BITS;
+        instruction->next += escape[0] == VEX ? VEX_BYTES : EVEX_BYTES;
+        break;
+    case ESCAPE_0F:
+        instruction->map = MAP_0F;
+        instruction->next++;
+        if (escape[1] == ESCAPE_38 || escape[1] == ESCAPE_3A) {
+            instruction->map = escape[1] == ESCAPE_38 ? MAP_0F38 : MAP_0F3A;
+            instruction->next++;
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+/* ModRM and SIB bytes both have fields of two, three and three bits. */
+struct fields {
+    unsigned high, middle, low;
+};
+
+static struct fields take_fields(struct instruction *instruction)
+{
+    unsigned byte = *instruction->next++;
+    return (struct fields){.high = byte >> 6, .middle = byte >> 3 & 7, .low = byte & 7};
+}
+
+static unsigned with_rex_bit(const struct instruction *instruction, unsigned number, unsigned bit)
+{
+    return instruction->rex & bit ? number + R8 : number;
+}
+
+/* Two registers' numbers have other meanings in an address. RSP as the base says that a SIB byte
+ * follows, and as the index there, that there is none. RBP with no displacement says that there is
+ * a displacement and no base, which without a SIB byte means relative to the instruction. */
 static void take_operand(struct instruction *instruction)
 {
-    unsigned byte = *instruction->next++, mode = byte >> 6, base = byte & 7, index = RSP;
-    instruction->reg = (byte >> 3 & 7) | (instruction->rex & REX_R ? 8 : 0);
-    instruction->in_memory = mode != 3;
-    bool has_index_byte = instruction->in_memory && base == RSP;
-    if (has_index_byte) {
-        byte = *instruction->next++;
-        base = byte & 7;
-        index = (byte >> 3 & 7) | (instruction->rex & REX_X ? 8 : 0);
+    struct fields modrm = take_fields(instruction);
+    unsigned mode = modrm.high, base = modrm.low;
+    instruction->reg = with_rex_bit(instruction, modrm.middle, REX_R);
+    instruction->in_memory = mode != MODE_REGISTER;
+
+    bool has_sib = instruction->in_memory && base == RSP;
+    bool has_index = false;
+    if (has_sib) {
+        struct fields sib = take_fields(instruction);
+        base = sib.low;
+        has_index = with_rex_bit(instruction, sib.middle, REX_X) != RSP;
     }
-    bool has_no_base = mode == 0 && base == RBP;
-    instruction->displacement = take_signed(instruction, mode == 1                  ? 1
-                                                         : mode == 2 || has_no_base ? 4
-                                                                                    : 0);
-    if (has_no_base || index != RSP)
-        instruction->base = has_index_byte ? NO_REGISTER : RIP;
+    bool has_base = mode != MODE_MEMORY || base != RBP;
+    if (mode == MODE_MEMORY_PLUS_BYTE)
+        instruction->displacement = take_signed(instruction, sizeof(int8_t));
+    else if (mode == MODE_MEMORY_PLUS_4_BYTES || !has_base)
+        instruction->displacement = take_signed(instruction, sizeof(int32_t));
+
+    if (has_base && !has_index)
+        instruction->base = with_rex_bit(instruction, base, REX_B);
     else
-        instruction->base = base | (instruction->rex & REX_B ? 8 : 0);
+        instruction->base = has_sib ? NO_REGISTER : RIP;
+}
+
+/* For an opcode that stands for several operations. */
+static unsigned operation_of(const struct instruction *instruction)
+{
+    return instruction->reg % R8;
+}
+
+static int shape_of(const struct instruction *instruction)
+{
+    if (instruction->map == MAP_ONE_BYTE)
+        return one_byte_shapes[instruction->opcode];
+    if (instruction->map == MAP_0F)
+        return two_byte_shapes[instruction->opcode];
+    return instruction->map == MAP_0F3A ? 'B' : 'm';
+}
+
+static size_t usual_immediate_size(const struct instruction *instruction)
+{
+    bool is_16_bit = instruction->is_16_bit && !(instruction->rex & REX_W);
+    return is_16_bit ? sizeof(int16_t) : sizeof(int32_t);
 }
 
 static size_t immediate_size(const struct instruction *instruction, int shape)
 {
-    size_t usual = instruction->is_16_bit && !(instruction->rex & REX_W) ? 2 : 4;
     switch (shape) {
     case 'b':
     case 'B':
@@ -131,13 +290,15 @@ static size_t immediate_size(const struct instruction *instruction, int shape)
         return 3;
     case 'z':
     case 'Z':
-        return usual;
+        return usual_immediate_size(instruction);
     case 'v':
-        return instruction->rex & REX_W ? WORD : usual;
+        return instruction->rex & REX_W ? WORD : usual_immediate_size(instruction);
     case 'a':
         return WORD;
     case 't':
-        return instruction->reg % 8 > 1 ? 0 : instruction->opcode & 1 ? usual : 1;
+        if (operation_of(instruction) > TEST_LAST)
+            return 0;
+        return instruction->opcode == TEST_BYTE ? 1 : usual_immediate_size(instruction);
     default:
         return 0;
     }
@@ -145,17 +306,19 @@ static size_t immediate_size(const struct instruction *instruction, int shape)
 
 static bool decode(struct instruction *instruction)
 {
-    take_opcode(instruction);
-    int shape = instruction->map == MAP_ONE_BYTE ? one_byte_shapes[instruction->opcode]
-                : instruction->map == MAP_0F     ? two_byte_shapes[instruction->opcode]
-                : instruction->map == MAP_0F3A   ? 'B'
-                                                 : 'm';
+    take_prefixes(instruction);
+    take_escape(instruction);
+    instruction->opcode = *instruction->next++;
+    int shape = shape_of(instruction);
     if (shape == 'm' || shape == 'B' || shape == 'Z' || shape == 't')
         take_operand(instruction);
     instruction->immediate = take_signed(instruction, immediate_size(instruction, shape));
     return shape != 'x';
 }
 
+/* ---- Effects */
+
+/* DWARF has the first eight registers in another order than instructions do. */
 static uintptr_t *place_of(struct dry_run *run, unsigned number)
 {
     static const unsigned char in_dwarf[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -164,20 +327,22 @@ static uintptr_t *place_of(struct dry_run *run, unsigned number)
 
 static uintptr_t address_of(struct dry_run *run, const struct instruction *instruction)
 {
-    return instruction->base < NO_REGISTER
-               ? known_plus(*place_of(run, instruction->base), instruction->displacement)
-               : 0;
+    if (instruction->base >= NO_REGISTER)
+        return NOT_KNOWN;
+    return known_plus(*place_of(run, instruction->base), instruction->displacement);
 }
 
-/* Most registers point to the program's data, which is not worth a check of its page. */
-static uintptr_t stack_address_of(struct dry_run *run, const struct instruction *instruction)
+/* The value of the operand's second half. Most registers point to the program's data, which is not
+ * worth a check of its page, so only the stack is read. */
+static uintptr_t value_of_other(struct dry_run *run, const struct instruction *instruction)
 {
-    enum { FRAME_BYTES_MAX = 1 << 20, RED_ZONE_BYTES = 128 };
+    enum { RED_ZONE_BYTES = 128 }; /* below the stack pointer, and still the function's */
+    if (!instruction->in_memory)
+        return *place_of(run, instruction->base);
     uintptr_t address = address_of(run, instruction);
-    return address + RED_ZONE_BYTES - *place_of(run, RSP) < FRAME_BYTES_MAX ||
-                   instruction->base == RBP
-               ? address
-               : 0;
+    uintptr_t frame_bottom = *place_of(run, RSP) - RED_ZONE_BYTES;
+    bool is_in_frame = address - frame_bottom < FRAME_BYTES_MAX || instruction->base == RBP;
+    return is_in_frame ? dry_run_load(run, address) : NOT_KNOWN;
 }
 
 static void push(struct dry_run *run, uintptr_t value)
@@ -189,25 +354,25 @@ static void push(struct dry_run *run, uintptr_t value)
 
 static uintptr_t pop(struct dry_run *run)
 {
-    uintptr_t *sp = place_of(run, RSP), value = dry_run_load(run, *sp);
+    uintptr_t *sp = place_of(run, RSP);
+    uintptr_t value = dry_run_load(run, *sp);
     *sp = known_plus(*sp, WORD);
     return value;
 }
 
 static uintptr_t calculate(const struct instruction *instruction, uintptr_t value)
 {
-    enum { ADD = 0, AND = 4, SUB = 5, CMP = 7 };
-    switch (instruction->reg % 8) {
-    case ADD:
+    switch (operation_of(instruction)) {
+    case CALCULATE_ADD:
         return known_plus(value, instruction->immediate);
-    case SUB:
+    case CALCULATE_SUB:
         return known_plus(value, -instruction->immediate);
-    case AND:
+    case CALCULATE_AND:
         return value & (uintptr_t)instruction->immediate;
-    case CMP:
+    case CALCULATE_COMPARE:
         return value;
     default:
-        return 0;
+        return NOT_KNOWN;
     }
 }
 
@@ -215,36 +380,37 @@ static uintptr_t calculate(const struct instruction *instruction, uintptr_t valu
  * address by the time of the return. */
 static void move_words(struct dry_run *run, const struct instruction *instruction)
 {
-    uintptr_t *reg = place_of(run, instruction->reg),
-              *other = instruction->in_memory ? NULL : place_of(run, instruction->base);
+    uintptr_t *reg = place_of(run, instruction->reg);
+    uintptr_t *other = instruction->in_memory ? NULL : place_of(run, instruction->base);
     switch (instruction->opcode) {
-    case 0x89: /* mov, from reg */
+    case MOVE_TO_OTHER:
         if (other)
             *other = *reg;
         else if (instruction->base == RSP || instruction->base == RBP)
             dry_run_store(run, address_of(run, instruction), *reg);
         break;
-    case 0x8b: /* mov, to reg */
-        *reg = other ? *other : dry_run_load(run, stack_address_of(run, instruction));
+    case MOVE_TO_REG:
+        *reg = value_of_other(run, instruction);
         break;
-    case 0x8d: /* lea */
+    case LOAD_ADDRESS:
         *reg = address_of(run, instruction);
         break;
-    case 0x81:
-    case 0x83:
+    case CALCULATE_WITH_CONSTANT:
+    case CALCULATE_WITH_BYTE:
         if (other)
             *other = calculate(instruction, *other);
         break;
-    case 0x01: /* add, and, sub: of a size that may be still to be worked out */
-    case 0x21:
-    case 0x29:
+    /* As in alloca: the amount may come from instructions that were passed over. */
+    case ADD_TO_OTHER:
+    case AND_TO_OTHER:
+    case SUB_FROM_OTHER:
         if (other)
-            *other = 0;
+            *other = NOT_KNOWN;
         break;
-    case 0x03:
-    case 0x23:
-    case 0x2b:
-        *reg = 0;
+    case ADD_TO_REG:
+    case AND_TO_REG:
+    case SUB_FROM_REG:
+        *reg = NOT_KNOWN;
         break;
     default:
         break;
@@ -260,55 +426,62 @@ static enum flow leave_function(struct dry_run *run, intptr_t argument_bytes)
 
 static enum flow apply_indirect(struct dry_run *run, const struct instruction *instruction)
 {
-    enum { CALL = 2, JUMP = 4, PUSH = 6 };
-    unsigned operation = instruction->reg % 8;
-    if (operation == PUSH)
-        push(run, instruction->in_memory ? dry_run_load(run, stack_address_of(run, instruction))
-                                         : *place_of(run, instruction->base));
-    /* A jump through a linkage table is a tail call; any other may be a switch. */
-    if (operation == JUMP)
+    switch (operation_of(instruction)) {
+    case INDIRECT_CALL:
+        return FLOW_CALL;
+    case INDIRECT_JUMP: /* through a linkage table it is a tail call; any other may be a switch */
         return instruction->base == RIP ? leave_function(run, 0) : FLOW_UNKNOWN;
-    return operation == CALL ? FLOW_CALL : FLOW_ONWARD;
+    case INDIRECT_PUSH:
+        push(run, value_of_other(run, instruction));
+        return FLOW_ONWARD;
+    default:
+        return FLOW_ONWARD;
+    }
+}
+
+/* A push or a pop has its register in the opcode's lowest bits. */
+static uintptr_t *place_in_opcode(struct dry_run *run, const struct instruction *instruction)
+{
+    return place_of(run, with_rex_bit(instruction, instruction->opcode % R8, REX_B));
 }
 
 static enum flow apply_one_byte(struct dry_run *run, const struct instruction *instruction)
 {
-    unsigned named = instruction->opcode % 8 | (instruction->rex & REX_B ? 8 : 0);
     switch (instruction->opcode) {
-    case 0x50 ... 0x57:
-        push(run, *place_of(run, named));
+    case PUSH_RAX ... PUSH_RDI:
+        push(run, *place_in_opcode(run, instruction));
         break;
-    case 0x58 ... 0x5f:
-        *place_of(run, named) = pop(run);
+    case POP_RAX ... POP_RDI:
+        *place_in_opcode(run, instruction) = pop(run);
         break;
-    case 0x68: /* push, of a constant or the flags */
-    case 0x6a:
-    case 0x9c:
-        push(run, 0);
+    case PUSH_CONSTANT:
+    case PUSH_BYTE:
+    case PUSH_FLAGS:
+        push(run, NOT_KNOWN);
         break;
-    case 0x8f: /* pop, to memory or the flags */
-    case 0x9d:
+    case POP_OTHER:
+    case POP_FLAGS:
         pop(run);
         break;
-    case 0xc9: /* leave */
+    case LEAVE:
         *place_of(run, RSP) = *place_of(run, RBP);
         *place_of(run, RBP) = pop(run);
         break;
-    case 0xc8: /* enter */
+    case ENTER:
         return FLOW_UNKNOWN;
-    case 0xc2:
-    case 0xc3:
+    case RETURN:
+    case RETURN_AND_POP:
         return leave_function(run, instruction->immediate);
-    case 0x70 ... 0x7f:
-    case 0xe0 ... 0xe3:
+    case BRANCH_FIRST ... BRANCH_LAST:
+    case LOOP_FIRST ... LOOP_LAST:
         return FLOW_BRANCH;
-    case 0xe8:
+    case CALL:
         return FLOW_CALL;
-    case 0xe9:
-    case 0xeb:
+    case JUMP:
+    case SHORT_JUMP:
         run->processor.pc += (uintptr_t)instruction->immediate;
         break;
-    case 0xff:
+    case INDIRECT:
         return apply_indirect(run, instruction);
     default:
         if (instruction->rex & REX_W)
@@ -317,49 +490,57 @@ static enum flow apply_one_byte(struct dry_run *run, const struct instruction *i
     return FLOW_ONWARD;
 }
 
-/* The last instruction of a mapping has less than a window after it. */
-static bool copy_code(struct dry_run *run, unsigned char window[PADDED_BYTES], size_t *start)
+/* Copies the code at pc into the window, and returns where it starts there, or NULL. */
+static const unsigned char *copy_code(struct dry_run *run, unsigned char window[PADDED_BYTES])
 {
     uintptr_t pc = run->processor.pc;
-    *start = 0;
     if (mapping_copy(run->checked, window, pc, WINDOW_BYTES))
-        return true;
-    *start = pc % WINDOW_BYTES;
-    return mapping_copy(run->checked, window, pc - *start, WINDOW_BYTES);
+        return window;
+    /* The last instruction of a mapping has less than a window after it. */
+    size_t offset = pc % WINDOW_BYTES;
+    return mapping_copy(run->checked, window, pc - offset, WINDOW_BYTES) ? window + offset : NULL;
 }
 
 enum flow instruction_apply(struct dry_run *run, uintptr_t *target)
 {
     unsigned char window[PADDED_BYTES] = {0};
-    size_t start;
-    if (!copy_code(run, window, &start))
+    const unsigned char *start = copy_code(run, window);
+    struct instruction instruction = {.next = start};
+    if (!start || !decode(&instruction))
         return FLOW_UNKNOWN;
-    struct instruction instruction = {window + start};
-    if (!decode(&instruction))
-        return FLOW_UNKNOWN;
-    run->processor.pc += (size_t)(instruction.next - window) - start;
+    run->processor.pc += (size_t)(instruction.next - start);
     *target = run->processor.pc + (uintptr_t)instruction.immediate;
     if (instruction.is_vector)
         return FLOW_ONWARD;
     if (instruction.map == MAP_ONE_BYTE)
         return apply_one_byte(run, &instruction);
-    return instruction.map == MAP_0F && instruction.opcode >> 4 == 8 ? FLOW_BRANCH : FLOW_ONWARD;
+    bool is_branch = instruction.map == MAP_0F && instruction.opcode >= LONG_BRANCH_FIRST &&
+                     instruction.opcode <= LONG_BRANCH_LAST;
+    return is_branch ? FLOW_BRANCH : FLOW_ONWARD;
 }
 
+static bool is_indirect_call(const unsigned char *start, const unsigned char *end)
+{
+    if (*start != INDIRECT)
+        return false;
+    struct instruction call = {.next = start + 1};
+    take_operand(&call);
+    return operation_of(&call) == INDIRECT_CALL && call.next == end;
+}
+
+/* Code cannot be decoded backwards, so this tries each length that a call can have. */
 enum call_kind call_before(uintptr_t address, struct checked_pages *checked)
 {
-    enum { DIRECT_BYTES = 5, INDIRECT_BYTES_MAX = 7 };
-    unsigned char code[3 * WORD] = {0};
-    if (!mapping_copy(checked, code, address - WORD, WORD))
+    enum { DIRECT_BYTES = 5, INDIRECT_BYTES_MIN = 2, INDIRECT_BYTES_MAX = 7 };
+    unsigned char padded[3 * WORD] = {0};
+    if (!mapping_copy(checked, padded, address - WORD, WORD))
         return CALL_NONE;
-    if (code[WORD - DIRECT_BYTES] == 0xe8)
+    const unsigned char *end = padded + WORD;
+    if (end[-DIRECT_BYTES] == CALL)
         return CALL_DIRECT;
-    for (const unsigned char *at = code + WORD - 2; at >= code + WORD - INDIRECT_BYTES_MAX; at--) {
-        struct instruction call = {at + 1};
-        take_operand(&call);
-        if (*at == 0xff && call.reg == 2 && call.next == code + WORD)
+    for (size_t length = INDIRECT_BYTES_MIN; length <= INDIRECT_BYTES_MAX; length++)
+        if (is_indirect_call(end - length, end))
             return CALL_INDIRECT;
-    }
     return CALL_NONE;
 }
 
