@@ -14,6 +14,26 @@ unit_tests += tests/unit/test_text
 unit_tests += tests/unit/test_index
 tests_unit_test_index_SOURCES = tests/unit/test_index.c src/runtime/base/index.c src/runtime/base/arena.c
 
+# ---- The unwinder, on a synthetic process. Either processor's decoder is tested on any host.
+
+dry_run_sources = tests/unit/synthetic.c src/runtime/sampler/dry_run.c \
+    src/runtime/sampler/instructions_x86.c src/runtime/sampler/instructions_aarch64.c
+
+unit_tests += tests/unit/test_cfi
+tests_unit_test_cfi_SOURCES = tests/unit/test_cfi.c tests/unit/synthetic.c src/runtime/sampler/cfi.c
+
+unit_tests += tests/unit/test_unwind
+tests_unit_test_unwind_SOURCES = tests/unit/test_unwind.c $(dry_run_sources) \
+    src/runtime/sampler/cfi.c src/runtime/sampler/unwind.c
+
+unit_tests += tests/unit/test_dry_run_x86
+tests_unit_test_dry_run_x86_SOURCES = tests/unit/test_dry_run_x86.c $(dry_run_sources)
+tests_unit_test_dry_run_x86_CPPFLAGS = $(unit_cppflags) -DUNWIND_X86_64
+
+unit_tests += tests/unit/test_dry_run_aarch64
+tests_unit_test_dry_run_aarch64_SOURCES = tests/unit/test_dry_run_aarch64.c $(dry_run_sources)
+tests_unit_test_dry_run_aarch64_CPPFLAGS = $(unit_cppflags) -DUNWIND_AARCH64
+
 # ---- What they share
 
 if HAVE_CMOCKA
