@@ -178,6 +178,11 @@ static void a_harder_expression_is_unknown_and_passed_over(void **state)
     assert_int_equal(rule.ra.base, BASE_UNKNOWN);
     assert_int_equal(rule.fp.base, BASE_UNKNOWN);
     assert_location(rule_at(1).fp, LOADED(BASE_CFA, -16));
+
+    /* It only begins like a linkage table's. */
+    rule = rule_from(BYTES(DW_CFA_def_cfa_expression,
+                           4, DW_OP_breg0 + REGISTER_SP, 8, DW_OP_breg0 + REGISTER_RA, 0));
+    assert_int_equal(rule.cfa.base, BASE_UNKNOWN);
 }
 
 static void each_stub_of_a_linkage_table_pushes_a_word(void **state)

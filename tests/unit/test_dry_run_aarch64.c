@@ -86,6 +86,7 @@ static void namesakes_of_the_frames_registers_are_left_alone(void **state)
     struct scene scene = with_link_register(CODE(
         0xfd4003fe,                             /* ldr d30, [sp] */
         0x6d407bfd,                             /* ldp d29, d30, [sp] */
+        0xad407bfd,                             /* ldp q29, q30, [sp] */
         0xf94003ff,                             /* ldr xzr, [sp] */
         0xaa0003ff,                             /* mov xzr, x0 */
         0xf10043ff,                             /* cmp sp, #16 */
@@ -159,6 +160,15 @@ static void no_caller_is_made_up(void **state)
     }
 }
 
+static void code_must_be_readable_and_aligned(void **state)
+{
+    struct scene scene = with_link_register(CODE(0xd65f03c0)); /* ret */
+    scene.processor.pc++;
+    assert_false(finds_caller(&scene));
+    scene.processor.pc = (uintptr_t)synthetic.code + CODE_BYTES;
+    assert_false(finds_caller(&scene));
+}
+
 static void calls_are_known_from_behind(void **state)
 {
     assert_int_equal(kind_of_call(DIRECT_CALL), CALL_DIRECT);
@@ -187,6 +197,7 @@ int main(void)
         SYNTHETIC_TEST(a_signature_is_taken_off_the_return_address),
         SYNTHETIC_TEST(loops_are_left_and_dead_ends_avoided),
         SYNTHETIC_TEST(no_caller_is_made_up),
+        SYNTHETIC_TEST(code_must_be_readable_and_aligned),
         SYNTHETIC_TEST(calls_are_known_from_behind),
         SYNTHETIC_TEST(random_code_does_no_harm),
     };

@@ -130,6 +130,34 @@ static void loops_are_left_and_dead_ends_avoided(void **state)
     }
 }
 
+static void the_way_ahead_is_tried_first(void **state)
+{
+    struct scene scene = returning_from(1, STRING(
+        "\x74\x01"                              /* je 1f */
+        "\xc3"                                  /* ret */
+        "\x5b"                                  /* 1: pop %rbx */
+        "\xc3"));                               /* ret */
+    assert_returns(scene, 2, slot_address(OWN_FP_SLOT));
+}
+
+/* The frame pointer is on the stack even when the stack pointer is not known. */
+static void only_the_stack_is_read(void **state)
+{
+    struct scene scene = returning_from(20, STRING(
+        "\x48\x29\xc4"                          /* sub %rax, %rsp */
+        "\x48\x8b\x65\xf8"                      /* mov -8(%rbp), %rsp */
+        "\xc3"));                               /* ret */
+    set_slot(OWN_FP_SLOT - 1, slot_address(20));
+    assert_returns(scene, 21, slot_address(OWN_FP_SLOT));
+
+    scene = returning_from(20, STRING(
+        "\x48\x8b\x23"                          /* mov (%rbx), %rsp */
+        "\xc3"));                               /* ret */
+    scene.processor.registers[RBX] = slot_address(-100);
+    set_slot(-100, slot_address(20));
+    assert_false(finds_caller(&scene));
+}
+
 static void no_caller_is_made_up(void **state)
 {
     const struct bytes functions[] = {
@@ -191,8 +219,8 @@ static void the_length_of_each_shape_of_instruction(void **state)
         STRING("\x66\x05\x34\x12"),                             /* add $0x1234, %ax */
         STRING("\x05\x78\x56\x34\x12"),                         /* add $0x12345678, %eax */
         STRING("\x66\xb9\x34\x12"),                             /* mov $0x1234, %cx */
-        STRING("\x49\xb9\x88\x77\x66\x55\x44\x33\x22\x11"),     /* movabs $0x1122334455667788, %r9 */
-        STRING("\xa0\x88\x77\x66\x55\x44\x33\x22\x11"),         /* movabs 0x1122334455667788, %al */
+        STRING("\x49\xb9\x88\x77\x66\x55\x44\x33\x22\x11"),     /* movabs $constant, %r9 */
+        STRING("\xa0\x88\x77\x66\x55\x44\x33\x22\x11"),         /* movabs address, %al */
         STRING("\x66\xc7\x40\x02\x01\x00"),                     /* movw $1, 2(%rax) */
         STRING("\x48\xc7\x05\x00\x01\x00\x00\x01\x00\x00\x00"), /* movq $1, 0x100(%rip) */
         STRING("\x64\x48\x8b\x04\x25\x28\x00\x00\x00"),         /* mov %fs:0x28, %rax */
@@ -211,9 +239,9 @@ static void the_length_of_each_shape_of_instruction(void **state)
         STRING("\x66\x0f\x3a\x0b\xc8\x04"),                     /* roundsd $4, %xmm0, %xmm1 */
         STRING("\xc5\xf8\x77"),                                 /* vzeroupper */
         STRING("\xc5\xf5\x58\x54\x24\x20"),                     /* vaddpd 32(%rsp), %ymm1, %ymm2 */
-        STRING("\xc4\x82\xf5\xb8\x14\xc8"),                     /* vfmadd231pd (%r8,%r9,8), %ymm1, %ymm2 */
+        STRING("\xc4\x82\xf5\xb8\x14\xc8"),                     /* vfmadd231pd (%r8,%r9,8), ... */
         STRING("\xc4\xe3\xfd\x01\xd1\x1b"),                     /* vpermpd $27, %ymm1, %ymm2 */
-        STRING("\x62\x61\xf5\x48\x59\xb0\x44\x00\x00\x00"),     /* vmulpd 0x44(%rax), %zmm1, %zmm30 */
+        STRING("\x62\x61\xf5\x48\x59\xb0\x44\x00\x00\x00"),     /* vmulpd 0x44(%rax), %zmm1, ... */
     };
     for (size_t i = 0; i < COUNT_OF(instructions); i++) {
         struct checked_pages checked = {0};
@@ -268,6 +296,8 @@ int main(void)
         SYNTHETIC_TEST(a_whole_function_from_its_first_instruction),
         SYNTHETIC_TEST(other_pushes_and_pops),
         SYNTHETIC_TEST(loops_are_left_and_dead_ends_avoided),
+        SYNTHETIC_TEST(the_way_ahead_is_tried_first),
+        SYNTHETIC_TEST(only_the_stack_is_read),
         SYNTHETIC_TEST(no_caller_is_made_up),
         SYNTHETIC_TEST(endless_loops_end),
         SYNTHETIC_TEST(a_return_in_the_last_byte_of_a_mapping),

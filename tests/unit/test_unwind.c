@@ -396,6 +396,20 @@ static void a_frame_pointer_that_skips_a_caller_is_not_believed(void **state)
     assert_walk_of(1);
 }
 
+/* A runtime's own helpers have no tables either, and the sample may land in one. */
+static void a_helper_without_a_table_leads_into_generated_code(void **state)
+{
+    struct function helper = add_body(TRAP, TRAP);
+    helper.shape = FRAME_POINTER;
+    struct function stub = add_body(DIRECT_CALL, TRAP);
+    stub.shape = FRAME_POINTER;
+    call(add_function_with(INDIRECT_CALL, PLAIN, 3));
+    call(add_generated(TRAP));
+    call(stub);
+    call(helper);
+    assert_whole_walk();
+}
+
 /* ---- Broken stacks */
 
 static void a_return_address_must_follow_a_call(void **state)
@@ -527,6 +541,7 @@ int main(void)
         PROCESS_TEST(a_rule_stands_if_the_dry_run_does_no_better),
         PROCESS_TEST(generated_code_is_left_by_its_frame_pointers),
         PROCESS_TEST(a_frame_pointer_that_skips_a_caller_is_not_believed),
+        PROCESS_TEST(a_helper_without_a_table_leads_into_generated_code),
         PROCESS_TEST(a_return_address_must_follow_a_call),
         PROCESS_TEST(a_walk_ends_where_the_stack_leaves_its_bounds_or_loops),
         PROCESS_TEST(a_signal_frame_that_interrupts_itself_ends_at_the_limit),
