@@ -70,7 +70,8 @@ lint-includes:
 lint: lint-includes $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c $(srcdir)/.eslintrc.json --stdin < reports/html/page.js
 	cd $(srcdir) && clang-format --dry-run -Werror $(lint_files)
-	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh $(wildcard $(abs_srcdir)/.ci/run)
+	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh tests/fixtures/*.sh \
+	    $(wildcard $(abs_srcdir)/.ci/run)
 	cd $(srcdir) && flake8 examples tests
 	cd $(srcdir) && mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples/*.py tests/lint/*.py
 	$(MKDIR_P) tidy && $(MPIFC) -fsyntax-only -std=f2018 -Wall -Wextra -Werror -Jtidy \

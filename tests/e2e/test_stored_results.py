@@ -9,6 +9,10 @@ from toolchain import SOURCE
 
 VERSION_1 = SOURCE / "tests/fixtures/v1"
 EXPECTED = json.loads((SOURCE / "tests/fixtures/v1.json").read_text())
+# Every view of the merged files, from tests/fixtures/expect.py. Those other than merged.hpcprof are
+# record.sh's runs under commit 6421343.
+WRITTEN_DOWN = SOURCE / "tests/fixtures/expected"
+RUNS = ["merged", "threaded", "events", "ring", "killed"]
 
 
 @pytest.mark.parametrize("name", sorted(EXPECTED))
@@ -17,6 +21,30 @@ def test_version_1_opens_whole(job, name):
         rows = job.view(*view.split(), path=VERSION_1 / name).rows
         assert [{column: row[column] for column in expected[0]} for row in rows] == [
             pytest.approx(row) for row in expected], view
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_every_view_gives_the_same_rows(job, run):
+    """A later version may add columns."""
+    tables = json.loads((WRITTEN_DOWN / f"{run}.json").read_text())
+    for view, (columns, *expected) in tables.items():
+        rows = job.view(*view.split(), path=VERSION_1 / f"{run}.hpcprof").rows
+        assert [{column: row[column] for column in columns} for row in rows] == [
+            pytest.approx(dict(zip(columns, values)), rel=1e-9) for values in expected], view
+
+
+@pytest.mark.parametrize("form, parse", [("folded", str.splitlines), ("perfetto", json.loads)])
+@pytest.mark.parametrize("run", ["threaded", "ring"])
+def test_exports_are_the_same(job, run, form, parse):
+    exported = job.report("export", VERSION_1 / f"{run}.hpcprof", "--format", form).out
+    assert parse(exported) == parse((WRITTEN_DOWN / f"{run}.{form}").read_text())
+
+
+def test_the_stored_runs_have_every_table_of_version_1():
+    tags = ("PROC NOTE THRD REGN MODL SITE CALL PEER EVNT CNTS FRAM SMPL POSN SWCH MARK SLIC SSUM "
+            "BLKD INST OMPR LOCK CONC TOPO CHNK TRAC SYMB MERG").split()
+    stored = b"".join((VERSION_1 / f"{run}.hpcprof").read_bytes() for run in RUNS)
+    assert [tag for tag in tags if tag.encode() not in stored] == []
 
 
 def test_a_version_1_trace_exports(job):
