@@ -1,5 +1,6 @@
-/* How often ranks touch the result folder. A whole job stays within about 1,000 operations a
- * second: 200 checkpoints of four operations each, and 200 looks for commands. */
+/* How often ranks touch the result folder. In mid-run a whole job stays within about 1,000
+ * operations a second: 200 checkpoints of four operations each, and 200 looks for commands. Starts
+ * and ends are not spread out. */
 #ifndef HPCPROF_FORMAT_SCHEDULE_H
 #define HPCPROF_FORMAT_SCHEDULE_H
 
