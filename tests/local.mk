@@ -1,56 +1,9 @@
-EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/e2e tests/fixtures \
+EXTRA_DIST += tests/toolchain.py tests/workloads.py tests/papi_support.py tests/wall_time.py \
+    tests/lint/includes.py tests/e2e tests/fixtures \
     $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.[ch] $(srcdir)/tests/bench/*.f90 \
     .clang-format .clang-tidy .flake8 .eslintrc.json
 
-# ---- Unit tests
-
-if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/test_format tests/unit/test_text tests/unit/test_fold tests/unit/test_index
-check_PROGRAMS += tests/unit/test_secrets tests/unit/test_quantity
-check_PROGRAMS += tests/unit/test_shrink tests/unit/test_subtraction tests/unit/test_addresses
-check_PROGRAMS += tests/unit/test_new_table
-endif
-TESTS = $(check_PROGRAMS)
-
-unit_cppflags = $(reports_cppflags) $(CMOCKA_CPPFLAGS)
-unit_libs = $(reports_libs) $(CMOCKA_LIBS)
-
-random_records = tests/unit/records.c tests/unit/records.h tests/unit/unit.h
-
-tests_unit_test_shrink_SOURCES = tests/unit/test_shrink.c $(random_records)
-tests_unit_test_shrink_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_shrink_LDADD = $(unit_libs)
-tests_unit_test_subtraction_SOURCES = tests/unit/test_subtraction.c $(random_records)
-tests_unit_test_subtraction_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_subtraction_LDADD = $(unit_libs)
-tests_unit_test_addresses_SOURCES = tests/unit/test_addresses.c $(random_records)
-tests_unit_test_addresses_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_addresses_LDADD = $(unit_libs)
-# src/format is built again, with a list that has one more table.
-with_new_table = -iquote $(top_srcdir)/tests/unit/new_table
-tests_unit_test_new_table_SOURCES = tests/unit/test_new_table.c $(random_records) \
-    tests/unit/new_table/src/format/tables/list.h $(libformat_la_SOURCES)
-tests_unit_test_new_table_CPPFLAGS = $(with_new_table) $(unit_cppflags)
-tests_unit_test_new_table_LDADD = libcommon.la $(ZSTD_LIBS) $(CMOCKA_LIBS)
-tidy/tests/unit/test_new_table.c.ok: CMOCKA_CPPFLAGS += $(with_new_table)
-tests_unit_test_format_SOURCES = tests/unit/test_format.c $(random_records)
-tests_unit_test_format_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_format_LDADD = $(unit_libs)
-tests_unit_test_text_SOURCES = tests/unit/test_text.c
-tests_unit_test_text_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_text_LDADD = $(unit_libs)
-tests_unit_test_secrets_SOURCES = tests/unit/test_secrets.c
-tests_unit_test_secrets_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_secrets_LDADD = $(unit_libs)
-tests_unit_test_quantity_SOURCES = tests/unit/test_quantity.c
-tests_unit_test_quantity_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_quantity_LDADD = $(unit_libs)
-tests_unit_test_fold_SOURCES = tests/unit/test_fold.c
-tests_unit_test_fold_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_fold_LDADD = $(unit_libs)
-tests_unit_test_index_SOURCES = tests/unit/test_index.c src/runtime/base/index.c src/runtime/base/arena.c
-tests_unit_test_index_CPPFLAGS = $(unit_cppflags)
-tests_unit_test_index_LDADD = $(unit_libs)
+include tests/unit/local.mk
 
 noinst_PROGRAMS += tests/bench/clone-ranks
 tests_bench_clone_ranks_SOURCES = tests/bench/clone-ranks.c
@@ -111,13 +64,17 @@ aarch64_stamps = $(patsubst %,tidy/%.aarch64.o,$(filter src/runtime/%.c,$(lint_f
 tidy/%.aarch64.o: % $(filter %.h,$(lint_files))
 	$(AM_V_at)$(MKDIR_P) $(@D) && aarch64-linux-gnu-gcc $(AM_CPPFLAGS) -idirafter /usr/include $(AM_CFLAGS) -c $< -o $@
 
-lint: $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
+lint-includes:
+	$(PYTHON) $(srcdir)/tests/lint/includes.py $(srcdir)
+
+lint: lint-includes $(tidy_stamps) $(aarch64_stamps) reports/html/page.js
 	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c $(srcdir)/.eslintrc.json --stdin < reports/html/page.js
 	cd $(srcdir) && clang-format --dry-run -Werror $(lint_files)
-	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh $(wildcard $(abs_srcdir)/.ci/run)
+	cd $(srcdir) && shellcheck -s bash dev share/*.bash tests/e2e/programs/*.sh tests/fixtures/*.sh \
+	    $(wildcard $(abs_srcdir)/.ci/run)
 	cd $(srcdir) && flake8 examples tests
-	cd $(srcdir) && mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples/*.py
+	cd $(srcdir) && mypy --strict --ignore-missing-imports --cache-dir=/dev/null examples/*.py tests/lint/*.py
 	$(MKDIR_P) tidy && $(MPIFC) -fsyntax-only -std=f2018 -Wall -Wextra -Werror -Jtidy \
 	    $(srcdir)/src/itt/include/hpcprof.f90 $(srcdir)/examples/*.f90 $(srcdir)/tests/bench/*.f90
 
-.PHONY: end-to-end fuzz stage bench lint
+.PHONY: end-to-end fuzz stage bench lint lint-includes

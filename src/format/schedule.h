@@ -1,7 +1,7 @@
 /* How often ranks touch the result folder. In mid-run a whole job stays within about 1,000
  * operations a second: 200 checkpoints of four operations each, and 200 looks for commands. So the
  * wider the job, the longer its intervals. They are powers of two, so that ranks whose intervals
- * differ still act at the same moments. */
+ * differ still act at the same moments. Starts and ends are not spread out. */
 #ifndef HPCPROF_FORMAT_SCHEDULE_H
 #define HPCPROF_FORMAT_SCHEDULE_H
 
