@@ -5,6 +5,28 @@ reports_libs = libreports.la libformat.la libcommon.la \
 
 noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
+    reports/analysis/analysis.c \
+    reports/analysis/analysis.h \
+    reports/analysis/books.c \
+    reports/analysis/books.h \
+    reports/analysis/common_notes.c \
+    reports/analysis/common_notes.h \
+    reports/analysis/coverage.c \
+    reports/analysis/coverage.h \
+    reports/analysis/fates.c \
+    reports/analysis/fates.h \
+    reports/analysis/finder.c \
+    reports/analysis/finder.h \
+    reports/analysis/page_part.h \
+    reports/analysis/selection.c \
+    reports/analysis/selection.h \
+    reports/analysis/sheet.c \
+    reports/analysis/sheet.h \
+    reports/analysis/view.h \
+    reports/analysis/worker.c \
+    reports/analysis/worker.h \
+    reports/base/amounts.c \
+    reports/base/amounts.h \
     reports/base/file_content.c \
     reports/base/file_content.h \
     reports/base/intern.c \
@@ -30,6 +52,8 @@ libreports_la_SOURCES = \
     reports/commands/export.c \
     reports/commands/html.c \
     reports/commands/list.c \
+    reports/commands/longest_time.c \
+    reports/commands/longest_time.h \
     reports/commands/merge.c \
     reports/commands/scaling.c \
     reports/commands/show_view.c \
@@ -39,25 +63,21 @@ libreports_la_SOURCES = \
     reports/export/otf2_archive.h \
     reports/export/otf2_definitions.c \
     reports/export/perfetto.c \
-    reports/fold/analysis.c \
-    reports/fold/analysis.h \
-    reports/fold/books.c \
-    reports/fold/books.h \
     reports/fold/fold.c \
     reports/fold/fold.h \
+    reports/fold/keys.c \
+    reports/fold/keys.h \
     reports/fold/profile.c \
     reports/fold/profile.h \
     reports/fold/query.h \
-    reports/fold/selection.c \
-    reports/fold/selection.h \
     reports/fold/stacks.c \
     reports/fold/stacks.h \
     reports/fold/window.c \
     reports/fold/window.h \
-    reports/fold/worker.c \
-    reports/fold/worker.h \
     reports/html/page.c \
     reports/html/page.h \
+    reports/html/parts.c \
+    reports/html/parts.h \
     reports/html/report.c \
     reports/html/report.h \
     reports/html/timeline.c \
@@ -117,8 +137,8 @@ libreports_la_SOURCES = \
     reports/symbols/symbol_table.h \
     reports/symbols/symbols.c \
     reports/symbols/symbols.h \
-    reports/table.c \
-    reports/table.h \
+    reports/table/table.c \
+    reports/table/table.h \
     reports/team/team.c \
     reports/team/team.h \
     reports/team/transport.h \
@@ -126,17 +146,21 @@ libreports_la_SOURCES = \
     reports/trace/clocks.h \
     reports/trace/walk.c \
     reports/trace/walk.h \
+    reports/views/all_views.c \
+    reports/views/all_views.h \
     reports/views/callgraph.c \
-    reports/views/common_notes.c \
+    reports/views/concurrency.c \
     reports/views/counters.c \
-    reports/views/findings/finder.h \
-    reports/views/findings/findings.c \
-    reports/views/findings/slowest.c \
+    reports/views/effort.c \
+    reports/views/findings.c \
     reports/views/formula.c \
     reports/views/formula.h \
     reports/views/heat.c \
+    reports/views/hosts.c \
     reports/views/hotspots.c \
     reports/views/imbalance.c \
+    reports/views/io.c \
+    reports/views/locks.c \
     reports/views/machine.c \
     reports/views/machine.h \
     reports/views/matrix.c \
@@ -151,18 +175,24 @@ libreports_la_SOURCES = \
     reports/views/regions.c \
     reports/views/samples.c \
     reports/views/samples.h \
+    reports/views/slowest.c \
+    reports/views/slowest.h \
     reports/views/summary.c \
     reports/views/threading.c \
+    reports/views/threading.h \
+    reports/views/topology.c \
     reports/views/tree.c \
     reports/views/tree.h \
-    reports/views/view.c \
-    reports/views/view.h \
-    reports/views/waits/causes.c \
-    reports/views/waits/collectives.c \
-    reports/views/waits/evidence.c \
-    reports/views/waits/messages.c \
-    reports/views/waits/waits.c \
-    reports/views/waits/waits.h
+    reports/views/waits.c \
+    reports/waits/causes.c \
+    reports/waits/causes.h \
+    reports/waits/collectives.c \
+    reports/waits/estimate.c \
+    reports/waits/estimate.h \
+    reports/waits/evidence.c \
+    reports/waits/evidence.h \
+    reports/waits/messages.c \
+    reports/waits/waits.h
 nodist_libreports_la_SOURCES = reports/html/assets.c
 libreports_la_CPPFLAGS = $(reports_cppflags)
 libreports_la_LDFLAGS = -static
@@ -190,6 +220,7 @@ page_scripts = \
     reports/html/assets/timeline.js \
     reports/html/assets/topology.js \
     reports/html/assets/overview.js \
+    reports/html/assets/layout.js \
     reports/html/assets/report.js \
     reports/html/assets/plots.js \
     reports/html/assets/comparison.js \

@@ -17,18 +17,35 @@ static const struct command {
     const char *name, *help, *options;
     int (*run)(const struct arguments *arguments);
 } commands[] = {
-    {"merge", "write one self-contained file, and print the summary",
-     TABLE_OPTIONS "output search-dir remove-rank-files ", command_merge},
-    {"list", "the runs in a result folder", TABLE_OPTIONS "output ", command_list},
-    {"html", "write the page alone", SELECTION_OPTIONS, command_html},
-    {"export", "write the samples or the trace for another viewer",
-     SELECTION_OPTIONS "format format=folded format=perfetto format=otf2 per-rank per-thread ",
-     command_export},
-    {"diff", "what changed from one run to another",
-     TABLE_OPTIONS SELECTION_OPTIONS "format=html fail-above ", command_diff},
-    {"scaling", "speed-up and efficiency against rank count",
-     TABLE_OPTIONS SELECTION_OPTIONS "format=html weak ", command_scaling},
-    {"command", "control a running job, as hpcprof --command does", TABLE_OPTIONS, command_control},
+    {.name = "merge",
+     .help = "write one self-contained file, and print the summary",
+     .options = TABLE_OPTIONS "output search-dir remove-rank-files ",
+     .run = command_merge},
+    {.name = "list",
+     .help = "the runs in a result folder",
+     .options = TABLE_OPTIONS "output ",
+     .run = command_list},
+    {.name = "html",
+     .help = "write the page alone",
+     .options = SELECTION_OPTIONS,
+     .run = command_html},
+    {.name = "export",
+     .help = "write the samples or the trace for another viewer",
+     .options =
+         SELECTION_OPTIONS "format format=folded format=perfetto format=otf2 per-rank per-thread ",
+     .run = command_export},
+    {.name = "diff",
+     .help = "what changed from one run to another",
+     .options = TABLE_OPTIONS SELECTION_OPTIONS "format=html fail-above ",
+     .run = command_diff},
+    {.name = "scaling",
+     .help = "speed-up and efficiency against rank count",
+     .options = TABLE_OPTIONS SELECTION_OPTIONS "format=html weak ",
+     .run = command_scaling},
+    {.name = "command",
+     .help = "control a running job, as hpcprof --command does",
+     .options = TABLE_OPTIONS,
+     .run = command_control},
 };
 
 static int print_help(void)
@@ -41,10 +58,20 @@ static int print_help(void)
         printf("  %-12s %s\n", commands[i].name, commands[i].help);
     puts("\nViews:");
     for (const struct view *const *view = views; *view; view++)
-        printf("  %-12s %s\n", (*view)->name, (*view)->help);
+        if (!((*view)->options & NOT_A_COMMAND))
+            printf("  %-12s %s\n", (*view)->name, (*view)->help ? (*view)->help : "");
     puts("\nOptions:");
     options_print_help(stdout, report_options);
     return STATUS_DONE;
+}
+
+static enum content content_written(const struct command *command, enum format format)
+{
+    if (format == FORMAT_HTML || (command && command->run == command_html))
+        return CONTENT_PAGE;
+    if (format == FORMAT_FOLDED)
+        return CONTENT_FOLDED;
+    return format == FORMAT_PERFETTO ? CONTENT_PERFETTO : CONTENT_TABLE;
 }
 
 /* A merge, and an archive's folder, have rules of their own. */
@@ -53,27 +80,28 @@ static void check_output(const struct command *command, const struct arguments *
     if (arguments->help || arguments->format == FORMAT_OTF2 ||
         (command && command->run == command_merge))
         return;
-    bool is_page = arguments->format == FORMAT_HTML || (command && command->run == command_html);
-    output_file_check(arguments->output, is_page                                ? CONTENT_PAGE
-                                         : arguments->format == FORMAT_FOLDED   ? CONTENT_FOLDED
-                                         : arguments->format == FORMAT_PERFETTO ? CONTENT_PERFETTO
-                                                                                : CONTENT_TABLE);
+    output_file_check(arguments->output, content_written(command, arguments->format));
 }
 
 static int run_command(const char *name, char **words)
 {
+    enum { TYPING_ERRORS_MAX = 3 };
     const struct command *command = NULL;
     const struct view *view = NULL;
     struct suggestions suggestions = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        command = strcasecmp(name, commands[i].name) == 0 ? &commands[i] : command;
+        if (strcasecmp(name, commands[i].name) == 0)
+            command = &commands[i];
         suggestions_offer(&suggestions, commands[i].name);
     }
     for (const struct view *const *each = views; *each; each++) {
-        view = strcasecmp(name, (*each)->name) == 0 ? *each : view;
+        if ((*each)->options & NOT_A_COMMAND)
+            continue;
+        if (strcasecmp(name, (*each)->name) == 0)
+            view = *each;
         suggestions_offer(&suggestions, (*each)->name);
     }
-    if (!command && !view && suggestions.best[0].distance <= 3)
+    if (!command && !view && suggestions.best[0].distance <= TYPING_ERRORS_MAX)
         fail(STATUS_USAGE, "unknown command '%s'; did you mean %s?", name,
              suggestions.best[0].name);
     if (!command && !view)
@@ -84,9 +112,13 @@ static int run_command(const char *name, char **words)
     if (!arguments.help && !arguments.paths.count)
         fail(STATUS_USAGE, "no path given; try: hpcreport %s results/", name);
     check_output(command, &arguments);
-    int status = arguments.help ? print_help()
-                 : command      ? command->run(&arguments)
-                                : command_view(&arguments, view);
+    int status;
+    if (arguments.help)
+        status = print_help();
+    else if (command)
+        status = command->run(&arguments);
+    else
+        status = command_view(&arguments, view);
     free(arguments.paths.rows);
     free(arguments.query.ranks.ranges.rows);
     return status;

@@ -91,11 +91,13 @@ enum content file_content(const char *path)
         return CONTENT_MERGED;
     if (starts_with(start, FILE_MAGIC) || starts_with(start, FILE_PLACEHOLDER))
         return CONTENT_RANK_RESULT;
-    return starts_with(start, PAGE_START)       ? CONTENT_PAGE
-           : starts_with(start, PERFETTO_START) ? CONTENT_PERFETTO
-           : is_table(start)                    ? CONTENT_TABLE
-           : is_folded(start)                   ? CONTENT_FOLDED
-                                                : CONTENT_FOREIGN;
+    if (starts_with(start, PAGE_START))
+        return CONTENT_PAGE;
+    if (starts_with(start, PERFETTO_START))
+        return CONTENT_PERFETTO;
+    if (is_table(start))
+        return CONTENT_TABLE;
+    return is_folded(start) ? CONTENT_FOLDED : CONTENT_FOREIGN;
 }
 
 const char *content_name(enum content content)

@@ -17,7 +17,11 @@ static inline const char *intern_known(const char *text)
 /* strcmp that puts NULL first. */
 static inline int compare_texts(const char *a, const char *b)
 {
-    return a == b ? 0 : !a ? -1 : !b ? 1 : strcmp(a, b);
+    if (a == b)
+        return 0;
+    if (!a || !b)
+        return a ? 1 : -1;
+    return strcmp(a, b);
 }
 
 /* "" for 1, "s" otherwise. */

@@ -172,9 +172,13 @@ FILE *output_file_open(const char *path)
     target = find_target(path);
     if (target.descriptor == STDOUT_FILENO)
         return stdout;
-    int descriptor = target.descriptor != NOT_A_DESCRIPTOR ? dup(target.descriptor)
-                     : is_written_in_place(&target)        ? open(path, O_WRONLY | O_CLOEXEC)
-                                                           : create_draft();
+    int descriptor;
+    if (target.descriptor != NOT_A_DESCRIPTOR)
+        descriptor = dup(target.descriptor);
+    else if (is_written_in_place(&target))
+        descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        descriptor = create_draft();
     atexit(remove_draft);
     FILE *stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (!stream)

@@ -12,6 +12,12 @@ struct rank_set {
     ARRAY_OF(struct rank_range) ranges;
 };
 
+/* A set that only points at the range, and so is neither added to nor freed. */
+static inline struct rank_set rank_set_borrowing(struct rank_range *range)
+{
+    return (struct rank_set){.ranges = {.rows = range, .count = 1, .capacity = 1}};
+}
+
 /* Returns the item that is not a rank or a range, or NULL. */
 const char *rank_set_parse(struct rank_set *set, const char *text);
 

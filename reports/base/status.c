@@ -37,3 +37,12 @@ void fail(enum status status, const char *format, ...)
         sleep(1);
     exit((int)status);
 }
+
+void fail_by_own_fault(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell_list(format, arguments);
+    va_end(arguments);
+    abort();
+}

@@ -18,4 +18,7 @@ extern bool tell_nothing;
 void tell(const char *format, ...) PRINTF_LIKE(1);
 __attribute__((noreturn)) void fail(enum status status, const char *format, ...) PRINTF_LIKE(2);
 
+/* For a mistake in hpcreport itself. It aborts, so that no test takes it for a refusal. */
+__attribute__((noreturn)) void fail_by_own_fault(const char *format, ...) PRINTF_LIKE(1);
+
 #endif

@@ -14,35 +14,99 @@
 #define FORMATS "text|csv|json|html|folded|perfetto|otf2" /* in the order of enum format */
 #define AT(field) offsetof(struct arguments, field)
 
+#define LARGEST_NUMBER 1e9
+#define ONE_NANOSECOND 1e-9
+
 const struct option_spec report_options[] = {
-    {"format", NULL, OPTION_CHOICE, AT(format), FORMATS,
-     "text (the default), csv or json; html for diff and scaling; the last three for export"},
-    {"top", NULL, OPTION_INTEGER, AT(top), "N",
-     "the N largest rows; 0: all. Default: 40 in text, else all", 0, 1e9},
-    {"ranks", NULL, OPTION_LIST, AT(ranks), "LIST", "only these ranks, such as 0-3,8"},
-    {"program", NULL, OPTION_TEXT, AT(query.program), "NAME",
-     "only the ranks that ran this executable"},
-    {"region", NULL, OPTION_TEXT, AT(query.region), "NAME",
-     "only this region, by name or path, with its children"},
-    {"per-rank", NULL, OPTION_FLAG, AT(query.per_rank), NULL, "a row for each rank"},
-    {"per-thread", NULL, OPTION_FLAG, AT(query.per_thread), NULL,
-     "a row for each thread of each rank"},
-    {"by", NULL, OPTION_CHOICE, AT(query.by), "function|site|size|line",
-     "how to break the rows down"},
-    {"callers", NULL, OPTION_FLAG, AT(callers), NULL, "turn the call graph bottom-up"},
-    {"from", NULL, OPTION_NUMBER, AT(query.from_s), "S",
-     "only from this many seconds after the launch", 0, 1e9, &quantity_seconds},
-    {"to", NULL, OPTION_NUMBER, AT(query.to_s), "S",
-     "only up to this many seconds after the launch", 1e-9, 1e9, &quantity_seconds},
-    {"fail-above", NULL, OPTION_NUMBER, AT(fail_above_percent), "PERCENT",
-     "diff: exit with status 3 if the new run is slower by more", 0, 1e9},
-    {"weak", NULL, OPTION_FLAG, AT(weak), NULL, "scaling: the work grows with the ranks"},
-    {"remove-rank-files", NULL, OPTION_FLAG, AT(remove_rank_files), NULL,
-     "merge: remove them once the merged file is verified"},
-    {"output", "o", OPTION_TEXT, AT(output), "FILE", "where to write"},
-    {"search-dir", NULL, OPTION_LIST, AT(search_folders), "DIR",
-     "where to look for binaries that have moved"},
-    {"help", "h", OPTION_FLAG, AT(help), NULL, "print this text"},
+    {.name = "format",
+     .type = OPTION_CHOICE,
+     .offset = AT(format),
+     .argument = FORMATS,
+     .help =
+         "text (the default), csv or json; html for diff and scaling; the last three for export"},
+    {.name = "top",
+     .type = OPTION_INTEGER,
+     .offset = AT(top),
+     .argument = "N",
+     .help = "the N largest rows; 0: all. Default: 40 in text, else all",
+     .highest = LARGEST_NUMBER},
+    {.name = "ranks",
+     .type = OPTION_LIST,
+     .offset = AT(ranks),
+     .argument = "LIST",
+     .help = "only these ranks, such as 0-3,8"},
+    {.name = "program",
+     .type = OPTION_TEXT,
+     .offset = AT(query.program),
+     .argument = "NAME",
+     .help = "only the ranks that ran this executable"},
+    {.name = "region",
+     .type = OPTION_TEXT,
+     .offset = AT(query.region),
+     .argument = "NAME",
+     .help = "only this region, by name or path, with its children"},
+    {.name = "per-rank",
+     .type = OPTION_FLAG,
+     .offset = AT(query.per_rank),
+     .help = "a row for each rank"},
+    {.name = "per-thread",
+     .type = OPTION_FLAG,
+     .offset = AT(query.per_thread),
+     .help = "a row for each thread of each rank"},
+    {.name = "by",
+     .type = OPTION_CHOICE,
+     .offset = AT(query.by),
+     .argument = "function|site|size|line",
+     .help = "how to break the rows down"},
+    {.name = "callers",
+     .type = OPTION_FLAG,
+     .offset = AT(callers),
+     .help = "turn the call graph bottom-up"},
+    {.name = "from",
+     .type = OPTION_NUMBER,
+     .offset = AT(query.from_s),
+     .argument = "S",
+     .help = "only from this many seconds after the launch",
+     .highest = LARGEST_NUMBER,
+     .quantity = &quantity_seconds},
+    {.name = "to",
+     .type = OPTION_NUMBER,
+     .offset = AT(query.to_s),
+     .argument = "S",
+     .help = "only up to this many seconds after the launch",
+     .lowest = ONE_NANOSECOND,
+     .highest = LARGEST_NUMBER,
+     .quantity = &quantity_seconds},
+    {.name = "fail-above",
+     .type = OPTION_NUMBER,
+     .offset = AT(fail_above_percent),
+     .argument = "PERCENT",
+     .help = "diff: exit with status 3 if the new run is slower by more",
+     .highest = LARGEST_NUMBER},
+    {.name = "weak",
+     .type = OPTION_FLAG,
+     .offset = AT(weak),
+     .help = "scaling: the work grows with the ranks"},
+    {.name = "remove-rank-files",
+     .type = OPTION_FLAG,
+     .offset = AT(remove_rank_files),
+     .help = "merge: remove them once the merged file is verified"},
+    {.name = "output",
+     .letters = "o",
+     .type = OPTION_TEXT,
+     .offset = AT(output),
+     .argument = "FILE",
+     .help = "where to write"},
+    {.name = "search-dir",
+     .type = OPTION_LIST,
+     .offset = AT(search_folders),
+     .argument = "DIR",
+     .help = "where to look for binaries that have moved"},
+    {.name = "help",
+     .letters = "h",
+     .type = OPTION_FLAG,
+     .offset = AT(help),
+     .help = "print this text"},
     {0},
 };
 
@@ -54,12 +118,12 @@ static void settle_format(struct arguments *arguments, const char *command, cons
                                         "folded", "perfetto", "otf2"};
     struct notes allowed = {0};
     bool is_allowed = false, is_given = arguments->format >= 0;
+    bool names_page = arguments->output && ends_with(arguments->output, ".html");
     for (int format = 0; format < (int)COUNT_OF(names); format++) {
         if (!strstr(accepted, intern_format(" format=%s ", names[format])))
             continue;
         notes_push(&allowed, names[format]);
-        if (!is_given && (format == FORMAT_TEXT || (format == FORMAT_HTML && arguments->output &&
-                                                    ends_with(arguments->output, ".html"))))
+        if (!is_given && (format == FORMAT_TEXT || (format == FORMAT_HTML && names_page)))
             arguments->format = format;
         is_allowed |= arguments->format == format;
     }
@@ -106,7 +170,8 @@ void arguments_parse(struct arguments *arguments, const char *command, const cha
                      char **words)
 {
     *arguments = (struct arguments){.top = -1, .format = -1, .fail_above_percent = -1};
-    struct option_parser parser = {report_options, arguments, names_path};
+    struct option_parser parser = {
+        .specs = report_options, .values = arguments, .names_operand = names_path};
     for (bool options_ended = false; *words;) {
         if (!options_ended && strcmp(*words, "--") == 0) {
             options_ended = true;

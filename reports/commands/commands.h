@@ -2,8 +2,9 @@
 #ifndef HPCPROF_REPORTS_COMMANDS_H
 #define HPCPROF_REPORTS_COMMANDS_H
 
+#include "reports/analysis/analysis.h"
 #include "reports/commands/arguments.h"
-#include "reports/fold/analysis.h"
+#include "reports/views/all_views.h"
 
 int command_merge(const struct arguments *arguments);
 int command_list(const struct arguments *arguments);

@@ -12,7 +12,7 @@
 #include "src/format/run_folder.h"
 #include "src/format/schedule.h"
 
-enum { POLLS_AWAITED = 3, GRACE_S = 5, SHORTEST_LOOK_NS = 20000000 };
+enum { POLLS_AWAITED = 3, GRACE_S = 5, LOOKS_PER_POLL = 4, SHORTEST_LOOK_NS = 20 * NS_IN_MS };
 
 static bool is_live(const struct run_folder *folder)
 {
@@ -59,8 +59,8 @@ static uint64_t send_command(const struct run_folder *folder, const char *comman
 {
     const char *path = intern_format("%s/" RUN_COMMANDS, folder->path),
                *line = intern_format("%s\n", command);
-    int file =
-        open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+                    S_IRUSR | S_IWUSR);
     off_t end =
         file >= 0 && file_write_all(file, line, strlen(line)) ? lseek(file, 0, SEEK_CUR) : -1;
     if (end < 0 || close(file) != 0)
@@ -116,11 +116,11 @@ static struct answers await_answers(const struct run_folder *folder, uint64_t se
         struct answers answers = read_answers(folder, sent);
         uint64_t interval = schedule_command_interval(
             LARGER(answers.ranks_expected, rank_set_size(&answers.silent)));
-        if (!answers.silent.ranges.count || read_clock_ns(CLOCK_MONOTONIC) - start >
-                                                POLLS_AWAITED * interval + GRACE_S * NS_PER_SECOND)
+        uint64_t patience_ns = POLLS_AWAITED * interval + GRACE_S * NS_PER_SECOND;
+        if (!answers.silent.ranges.count || read_clock_ns(CLOCK_MONOTONIC) - start > patience_ns)
             return answers;
         free_answers(&answers);
-        uint64_t pause = LARGER(interval / 4, SHORTEST_LOOK_NS);
+        uint64_t pause = LARGER(interval / LOOKS_PER_POLL, SHORTEST_LOOK_NS);
         nanosleep(
             &(struct timespec){(time_t)(pause / NS_PER_SECOND), (long)(pause % NS_PER_SECOND)},
             NULL);
@@ -153,7 +153,7 @@ int command_control(const struct arguments *arguments)
         which++;
     if (which == COUNT_OF(commands) || arguments->paths.count != 2)
         fail(STATUS_USAGE, "usage: hpcreport command pause|resume|stop|mark|status PATH");
-    bool is_status = which == 0, live;
+    bool is_status = strcmp(commands[which], "status") == 0, live;
     struct run_folder folder = choose_run(arguments->paths.rows[1], &live);
     if (!is_status && !live)
         fail(STATUS_UNREADABLE, "no run is going on in %s", arguments->paths.rows[1]);

@@ -3,6 +3,7 @@
 #include "reports/base/output_file.h"
 #include "reports/base/status.h"
 #include "reports/commands/commands.h"
+#include "reports/commands/longest_time.h"
 #include "reports/html/page.h"
 #include "reports/render/render.h"
 #include "reports/symbols/function_names.h"
@@ -11,9 +12,12 @@ static const struct kind {
     const char *name, *name_column, *time_column;
     const struct view *view;
 } kinds[] = {
-    {"region", "region", "time_s", &regions_view},
-    {"function", "function", "self_s", &hotspots_view},
-    {"mpi", "function", "time_s", &mpi_view},
+    {.name = "region", .view = &regions_view, .name_column = "region", .time_column = "time_s"},
+    {.name = "function",
+     .view = &hotspots_view,
+     .name_column = "function",
+     .time_column = "self_s"},
+    {.name = "mpi", .view = &mpi_view, .name_column = "function", .time_column = "time_s"},
 };
 
 enum { OLD, NEW, SIDES };
@@ -34,16 +38,17 @@ struct change {
 static void read_side(struct side *side, char **path, const struct query *query)
 {
     run_open(&side->run, path, 1);
-    side->analysis = (struct analysis){&side->run, query, .tolerates_no_region = true};
-    side->summary = analysis_ask(&side->analysis, (struct view_choice){&summary_view});
+    side->analysis =
+        (struct analysis){.run = &side->run, .query = query, .tolerates_no_region = true};
+    side->summary = analysis_table(&side->analysis, &summary_view);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        analysis_ask(&side->analysis, (struct view_choice){kinds[i].view});
+        analysis_table(&side->analysis, kinds[i].view);
     analysis_run(&side->analysis);
 }
 
 static struct value fact(const struct side *side, const char *column)
 {
-    return table_value(side->summary, side->summary->rows.rows, column);
+    return table_first(side->summary, column);
 }
 
 /* The sides on which a text occurs. */
@@ -66,13 +71,14 @@ static struct presence *presence_of(struct map *map, const char *text)
 
 static void note_functions(struct sampled *sampled, struct side *side, int which)
 {
-    const struct table *table = analysis_ask(&side->analysis, (struct view_choice){&hotspots_view});
+    const struct table *table = analysis_table(&side->analysis, &hotspots_view);
     FOR_ROWS (row, table->rows) {
-        const char *name = table_text(table, row, "function"),
-                   *module = table_text(table, row, "module"),
-                   *short_name = function_name_unqualified(name);
+        const char *name = table_text(table, row, "function");
+        const char *module = table_text(table, row, "module");
+        const char *short_name = function_name_unqualified(name);
         struct presence *function = presence_of(&sampled->functions, name);
-        function->on[which] = presence_of(&sampled->modules, module)->on[which] = true;
+        function->on[which] = true;
+        presence_of(&sampled->modules, module)->on[which] = true;
         presence_of(&sampled->functions, short_name)->has_qualified_form[which] |=
             short_name != name;
         if (!module || table_number(table, row, "self_s") <= 0)
@@ -105,7 +111,7 @@ static void collect_times(struct map *changes, struct sampled *sampled, struct s
                           int which)
 {
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        const struct table *table = analysis_ask(&side->analysis, (struct view_choice){kind->view});
+        const struct table *table = analysis_table(&side->analysis, kind->view);
         FOR_ROWS (row, table->rows) {
             double seconds = table_number(table, row, kind->time_column);
             if (seconds <= 0)
@@ -154,7 +160,7 @@ static struct change fill_table(struct table *table, struct side sides[SIDES],
 {
     static const struct column columns[] = {
         {"kind"}, {"name"}, {"old_s", SECONDS}, {"new_s", SECONDS}, {"change", CHANGE}};
-    struct sheet sheet = {query, .table = table};
+    struct sheet sheet = {.query = query, .table = table};
     SHEET_BEGIN(&sheet, columns);
     struct change longest = {{"total", query->region ? query->region : WHOLE_PROGRAM}};
     struct map changes = MAP_OF(struct change);
@@ -162,7 +168,7 @@ static struct change fill_table(struct table *table, struct side sides[SIDES],
     for (int i = 0; i < SIDES; i++)
         note_functions(&sampled, &sides[i], i);
     for (int i = 0; i < SIDES; i++) {
-        longest.seconds[i] = analysis_longest_time(&sides[i].analysis);
+        longest.seconds[i] = longest_time(&sides[i].analysis);
         collect_times(&changes, &sampled, &sides[i], i);
         FOR_ROWS (note, sides[i].analysis.notes.list)
             notes_add(&table->notes, "%s run: %s", i == OLD ? "Old" : "New", *note);

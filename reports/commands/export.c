@@ -13,10 +13,12 @@ static void tell_notes(const struct notes *notes)
 static void export_samples(struct run *run, const struct arguments *arguments)
 {
     const struct query *query = &arguments->query;
-    struct analysis analysis = {run, query};
+    struct analysis analysis = {.run = run, .query = query};
     struct table *callgraph =
-        analysis_ask(&analysis, (struct view_choice){&callgraph_view, BY_FUNCTION, query->per_rank,
-                                                     query->per_thread});
+        analysis_ask(&analysis, (struct view_choice){.view = &callgraph_view,
+                                                     .by = BY_FUNCTION,
+                                                     .per_rank = query->per_rank,
+                                                     .per_thread = query->per_thread});
     analysis_run(&analysis);
     FILE *stream = output_file_open(arguments->output);
     export_folded(stream, callgraph);
@@ -31,7 +33,7 @@ static void export_trace(struct run *run, const struct arguments *arguments)
     if (arguments->query.region || arguments->query.per_rank || arguments->query.per_thread)
         fail(STATUS_USAGE, "a trace is exported whole or by --ranks; --region, --per-rank and "
                            "--per-thread go with --format folded");
-    struct analysis analysis = {run, &arguments->query};
+    struct analysis analysis = {.run = run, .query = &arguments->query};
     analysis_run(&analysis);
     struct selection selection;
     selection_make(&selection, run, &arguments->query);

@@ -10,7 +10,7 @@ int command_html(const struct arguments *arguments)
     struct run run;
     run_open(&run, arguments->paths.rows, arguments->paths.count);
     output_file_restrict(run_common_mode(&run));
-    struct analysis analysis = {&run, &arguments->query};
+    struct analysis analysis = {.run = &run, .query = &arguments->query};
     report_ask(&analysis);
     analysis_run(&analysis);
     FILE *stream = output_file_open(arguments->output);

@@ -16,15 +16,14 @@ static const struct column columns[] = {
 static void add_run(struct sheet *sheet, struct run *run, const char *name, uint64_t started_ns)
 {
     struct selection selection;
-    struct coverage coverage;
     struct notes notes = {0};
     struct source source = {0};
     selection_make(&selection, run, sheet->query);
-    selection_assess(&selection, &coverage, &notes);
+    struct coverage coverage = coverage_of(&selection, &notes);
     const char *command = NULL;
     uint64_t elapsed_ns = 0;
     FOR_ROWS (entry, run->entries) {
-        if (!selection.chosen[entry - run->entries.rows])
+        if (!selection_has(&selection, entry))
             continue;
         elapsed_ns = LARGER(elapsed_ns, entry->elapsed_ns);
         if (!command && run_read(run, entry, &source, SECTIONS(.process = true))) {
@@ -48,7 +47,7 @@ static void add_run(struct sheet *sheet, struct run *run, const char *name, uint
 int command_list(const struct arguments *arguments)
 {
     struct table table = {0};
-    struct sheet sheet = {&arguments->query, NULL, NULL, &table};
+    struct sheet sheet = {.query = &arguments->query, .table = &table};
     SHEET_BEGIN(&sheet, columns);
     FOR_ROWS (path, arguments->paths) {
         struct stat status;

@@ -38,7 +38,7 @@ int command_merge(const struct arguments *arguments)
     /* Asked first: a job that ends during the merge may have written more than was copied. */
     bool may_be_live = arguments->remove_rank_files && run_may_be_live(&run);
 
-    struct analysis analysis = {&run, &arguments->query};
+    struct analysis analysis = {.run = &run, .query = &arguments->query};
     struct merged_file file;
     merged_file_begin(&file, path, &analysis);
     summary_ask(&analysis, arguments);

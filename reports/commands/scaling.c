@@ -3,6 +3,7 @@
 #include "reports/base/output_file.h"
 #include "reports/base/status.h"
 #include "reports/commands/commands.h"
+#include "reports/commands/longest_time.h"
 #include "reports/html/page.h"
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
@@ -23,20 +24,20 @@ typedef ARRAY_OF(struct point *) points;
 
 static struct value fact(const struct point *point, const char *column)
 {
-    return table_value(point->summary, point->summary->rows.rows, column);
+    return table_first(point->summary, column);
 }
 
 static void add_point(points *all, const char *path, const struct query *query)
 {
     struct point *point = xcalloc(1, sizeof *point);
     run_open(&point->run, (char *[]){(char *)path}, 1);
-    point->analysis = (struct analysis){&point->run, query};
-    point->summary = analysis_ask(&point->analysis, (struct view_choice){&summary_view});
-    point->regions = analysis_ask(&point->analysis, (struct view_choice){&regions_view});
+    point->analysis = (struct analysis){.run = &point->run, .query = query};
+    point->summary = analysis_table(&point->analysis, &summary_view);
+    point->regions = analysis_table(&point->analysis, &regions_view);
     analysis_run(&point->analysis);
     point->ranks = number_of(
         fact(point, query->program || query->ranks.ranges.count ? "ranks" : "ranks_expected"));
-    point->seconds = number_of(analysis_longest_time(&point->analysis));
+    point->seconds = number_of(longest_time(&point->analysis));
     ARRAY_PUSH(*all, point);
 }
 
@@ -116,9 +117,8 @@ static double region_seconds(const struct point *point, const char *region)
 {
     double seconds = 0;
     FOR_ROWS (row, point->regions->rows)
-        seconds += table_text(point->regions, row, "region") == region
-                       ? table_number(point->regions, row, "time_max_s")
-                       : 0;
+        if (table_text(point->regions, row, "region") == region)
+            seconds += table_number(point->regions, row, "time_max_s");
     return seconds;
 }
 
@@ -166,8 +166,8 @@ int command_scaling(const struct arguments *arguments)
 {
     points all = read_points(arguments);
     struct table runs = {0}, regions = {0};
-    fill_runs(&(struct sheet){&arguments->query, .table = &runs}, &all, arguments->weak);
-    fill_regions(&(struct sheet){&arguments->query, .table = &regions}, &runs.notes, &all,
+    fill_runs(&(struct sheet){.query = &arguments->query, .table = &runs}, &all, arguments->weak);
+    fill_regions(&(struct sheet){.query = &arguments->query, .table = &regions}, &runs.notes, &all,
                  arguments->weak);
     FILE *stream = output_file_open(arguments->output);
     if (arguments->format == FORMAT_HTML)

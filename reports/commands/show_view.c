@@ -8,35 +8,37 @@
 static struct overview overview_of(struct analysis *analysis)
 {
     bool is_whole = !query_has_window(analysis->query);
-    return (struct overview){
-        analysis_ask(analysis, (struct view_choice){&outcome_view}),
-        analysis_ask(analysis, (struct view_choice){&summary_view}),
-        analysis_ask(analysis, (struct view_choice){&regions_view}),
-        analysis_ask(analysis, (struct view_choice){&imbalance_view}),
-        analysis_ask(analysis, (struct view_choice){&mpi_view, is_whole ? BY_SITE : BY_FUNCTION}),
-        is_whole ? analysis_ask(analysis, (struct view_choice){&hotspots_view}) : NULL,
-        is_whole ? analysis_ask(analysis, (struct view_choice){&findings_view}) : NULL,
-    };
+    struct overview tables = {0};
+    tables.outcome = analysis_table(analysis, &outcome_view);
+    tables.summary = analysis_table(analysis, &summary_view);
+    tables.regions = analysis_table(analysis, &regions_view);
+    tables.imbalance = analysis_table(analysis, &imbalance_view);
+    tables.mpi = analysis_ask(
+        analysis, (struct view_choice){.view = &mpi_view, .by = is_whole ? BY_SITE : BY_FUNCTION});
+    if (is_whole) {
+        tables.hotspots = analysis_table(analysis, &hotspots_view);
+        tables.findings = analysis_table(analysis, &findings_view);
+    }
+    return tables;
 }
 
 void summary_ask(struct analysis *analysis, const struct arguments *arguments)
 {
-    analysis_ask(analysis, (struct view_choice){&outcome_view});
-    analysis_ask(analysis, (struct view_choice){&summary_view});
+    analysis_table(analysis, &outcome_view);
+    analysis_table(analysis, &summary_view);
     if (arguments->format == FORMAT_TEXT)
         overview_of(analysis);
 }
 
 void summary_print(FILE *stream, struct analysis *analysis, const struct arguments *arguments)
 {
-    struct table *summary = analysis_ask(analysis, (struct view_choice){&summary_view});
+    struct table *summary = analysis_table(analysis, &summary_view);
     analysis_add_notes(analysis, summary);
     if (arguments->format == FORMAT_TEXT) {
         render_overview(stream, overview_of(analysis), arguments->top);
         return;
     }
-    notes_prepend(&summary->notes,
-                  &analysis_ask(analysis, (struct view_choice){&outcome_view})->notes);
+    notes_prepend(&summary->notes, &analysis_table(analysis, &outcome_view)->notes);
     render(stream, summary, arguments->format, 0);
 }
 
@@ -44,8 +46,10 @@ static void check_options(const struct arguments *arguments, const struct view *
 {
     const unsigned any_breakdown = TAKES_BY_SITE | TAKES_BY_SIZE | TAKES_BY_LINE | TAKES_CALLERS;
     const struct query *query = &arguments->query;
-    static const char *const breakdowns[] = {"", "--by site", "--by size", "--by line",
-                                             "--callers"};
+    static const char *const breakdowns[] = {[BY_SITE] = "--by site",
+                                             [BY_SIZE] = "--by size",
+                                             [BY_LINE] = "--by line",
+                                             [BY_CALLER] = "--callers"};
     if (query->by != BY_FUNCTION && !(view->options & 1U << query->by))
         fail(STATUS_USAGE, "%s does not take %s", view->name, breakdowns[query->by]);
     if (arguments->has_breakdown && !(view->options & any_breakdown))
@@ -68,14 +72,17 @@ int command_view(const struct arguments *arguments, const struct view *view)
     check_options(arguments, view);
     struct run run;
     run_open(&run, arguments->paths.rows, arguments->paths.count);
-    struct analysis analysis = {&run, query};
-    struct table *table = analysis_ask(
-        &analysis, (struct view_choice){view, query->by, query->per_rank, query->per_thread});
+    struct analysis analysis = {.run = &run, .query = query};
+    struct table *table =
+        analysis_ask(&analysis, (struct view_choice){.view = view,
+                                                     .by = query->by,
+                                                     .per_rank = query->per_rank,
+                                                     .per_thread = query->per_thread});
     bool is_summary = view == &summary_view && !query->per_rank;
     if (is_summary)
         summary_ask(&analysis, arguments);
     analysis_run(&analysis);
-    if (query->region && (view == &status_view || view == &hosts_view || view == &placement_view))
+    if (query->region && view->options & OF_WHOLE_RANKS)
         notes_add(&table->notes, "The %s view is of whole ranks, so --region does not narrow it.",
                   view->name);
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "reports/table/table.h"
 #include "reports/trace/walk.h"
 
 /* A line for each call path, with its microseconds or events, for flame graph tools. */

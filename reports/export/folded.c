@@ -1,6 +1,9 @@
 #include "reports/export/export.h"
 #include "reports/render/terminal.h"
 
+#define US_PER_SECOND 1e6
+#define ROUNDS_TO_ZERO 0.5
+
 /* The format has no way to escape its separator. */
 static void put_name(FILE *stream, const char *name)
 {
@@ -8,6 +11,7 @@ static void put_name(FILE *stream, const char *name)
         putc(*name == ';' ? ':' : *name, stream);
 }
 
+/* The rank or the thread, if the query splits the rows by it. */
 static void put_owner(FILE *stream, const struct table *table, const struct row *row,
                       const char *column)
 {
@@ -21,9 +25,10 @@ void export_folded(FILE *stream, const struct table *callgraph)
     FOR_ROWS (row, callgraph->rows) {
         path.count = SMALLER(row->depth, path.count);
         ARRAY_PUSH(path, table_text(callgraph, row, "function"));
+        /* Events if samples were taken on one, and otherwise microseconds. */
         double events = table_number(callgraph, row, "self_events");
-        double weight = events ? events : 1e6 * table_number(callgraph, row, "self_s");
-        if (weight <= 0.5)
+        double weight = events ? events : US_PER_SECOND * table_number(callgraph, row, "self_s");
+        if (weight <= ROUNDS_TO_ZERO)
             continue;
         put_owner(stream, callgraph, row, "rank");
         put_owner(stream, callgraph, row, "thread");

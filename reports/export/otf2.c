@@ -103,17 +103,20 @@ static void add_absent_ranks(struct archive *archive, uint64_t below)
                         : 0;
     for (; rank < below; rank++)
         OTF2_Archive_CloseEvtWriter(
-            archive->otf2,
-            add_location(archive, (struct archive_location){rank, 0, 0, "not traced", "unknown"})
-                .writer);
+            archive->otf2, add_location(archive, (struct archive_location){.rank = rank,
+                                                                           .name = "not traced",
+                                                                           .host = "unknown"})
+                               .writer);
 }
 
 static void open_track(void *context, struct track *track)
 {
     add_absent_ranks(context, track->process->rank);
     struct output output =
-        add_location(context, (struct archive_location){track->process->rank, track->number, 0,
-                                                        track->name, track->process->host});
+        add_location(context, (struct archive_location){.rank = track->process->rank,
+                                                        .number = track->number,
+                                                        .name = track->name,
+                                                        .host = track->process->host});
     track->listeners_own = xmemdup(&output, sizeof output, sizeof output);
 }
 
@@ -187,18 +190,23 @@ void export_otf2(const char *folder, const struct selection *selection)
     check_folder(folder);
     target = folder;
     OTF2_Error_RegisterCallback(give_up, NULL);
-    struct archive archive = {OTF2_Archive_Open(folder, ARCHIVE_NAME, OTF2_FILEMODE_WRITE,
-                                                OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
-                                                OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT,
-                                                OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
-                              selection->run->ranks_expected, 0, MAP_OF(struct archive_region),
-                              MAP_OF(struct archive_group)};
+    struct archive archive = {
+        .otf2 = OTF2_Archive_Open(
+            folder, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
+            OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
+        .ranks = selection->run->ranks_expected,
+        .regions = MAP_OF(struct archive_region),
+        .groups = MAP_OF(struct archive_group)};
     OTF2_Archive_SetFlushCallbacks(archive.otf2, &flushing, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive.otf2);
     OTF2_Archive_SetCreator(archive.otf2, PACKAGE_STRING);
     OTF2_Archive_OpenEvtFiles(archive.otf2);
     trace_walk(selection, NULL,
-               &(struct trace_listener){open_track, enter, leave, close_track, &archive});
+               &(struct trace_listener){.open = open_track,
+                                        .enter = enter,
+                                        .leave = leave,
+                                        .close = close_track,
+                                        .context = &archive});
     add_absent_ranks(&archive, archive.ranks);
     OTF2_Archive_CloseEvtFiles(archive.otf2);
     archive_write_definitions(&archive);

@@ -5,6 +5,7 @@
 
 #include <otf2/otf2.h>
 
+#include "reports/base/map.h"
 #include "reports/export/export.h"
 
 struct archive_region {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "reports/base/file_content.h"
+#include "reports/base/map.h"
 #include "reports/export/export.h"
 #include "reports/render/json.h"
 
@@ -9,6 +10,9 @@ struct quoted {
     const char *key;
     char *json;
 };
+
+/* Times are printed in microseconds. */
+enum { NS_DECIMALS = 3 };
 
 struct exporter {
     FILE *stream;
@@ -83,10 +87,12 @@ static void put_details(FILE *stream, const struct span *span)
 {
     uint64_t sent = 0, received = 0, messages = 0, peer = 0;
     FOR_ROWS (detail, span->details) {
-        sent += detail->kind == TRACE_SEND || detail->kind == TRACE_BYTES ? detail->a : 0;
-        received += detail->kind == TRACE_RECEIVE ? detail->a
-                    : detail->kind == TRACE_BYTES ? detail->b
-                                                  : 0;
+        if (detail->kind == TRACE_SEND || detail->kind == TRACE_BYTES)
+            sent += detail->a;
+        if (detail->kind == TRACE_RECEIVE)
+            received += detail->a;
+        if (detail->kind == TRACE_BYTES)
+            received += detail->b;
         if (detail->kind == TRACE_SEND || detail->kind == TRACE_RECEIVE) {
             messages++;
             peer = detail->id;
@@ -105,11 +111,11 @@ static void leave(void *context, struct track *track, const struct span *span)
     uint64_t ns = span->end_ns - span->start_ns;
     begin_event(exporter, track, span->kind == SPAN_INSTANT ? 'i' : 'X', span->name);
     put_text(exporter->stream, ",\"cat\":\"", span_categories[span->kind]);
-    put_number(exporter->stream, "\",\"ts\":", span->start_ns, 3);
+    put_number(exporter->stream, "\",\"ts\":", span->start_ns, NS_DECIMALS);
     if (span->kind == SPAN_INSTANT)
         fputs(",\"s\":\"t\"", exporter->stream);
     else
-        put_number(exporter->stream, ",\"dur\":", ns, 3);
+        put_number(exporter->stream, ",\"dur\":", ns, NS_DECIMALS);
     if (span->details.count)
         put_details(exporter->stream, span);
     putc('}', exporter->stream);
@@ -117,9 +123,11 @@ static void leave(void *context, struct track *track, const struct span *span)
 
 void export_perfetto(FILE *stream, const struct selection *selection)
 {
-    struct exporter exporter = {stream, MAP_OF(struct quoted), "\n"};
+    struct exporter exporter = {
+        .stream = stream, .names = MAP_OF(struct quoted), .separator = "\n"};
     fputs(PERFETTO_START, stream);
-    trace_walk(selection, NULL, &(struct trace_listener){open_track, NULL, leave, NULL, &exporter});
+    trace_walk(selection, NULL,
+               &(struct trace_listener){.open = open_track, .leave = leave, .context = &exporter});
     fputs("\n]}\n", stream);
     FOR_ROWS (item, exporter.names.items)
         free(((struct quoted *)*item)->json);

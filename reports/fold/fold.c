@@ -4,7 +4,7 @@
 
 void fold_init(struct fold *fold, size_t statistic_count)
 {
-    *fold = (struct fold){statistic_count, MAP_OF(struct fold_row)};
+    *fold = (struct fold){.statistic_count = statistic_count, .rows = MAP_OF(struct fold_row)};
     fold->rows.item_size += statistic_count * sizeof(struct statistic);
 }
 
@@ -64,8 +64,8 @@ void fold_end_rank(struct fold *fold, const struct profile *profile)
         struct fold_row *row = fold->open_rows.rows[i];
         for (size_t s = 0; s < fold->statistic_count; s++) {
             uint64_t value = row->statistics[s].this_rank;
-            combine(&row->statistics[s], &(struct statistic){value, value, value, rank, 0},
-                    !row->ranks);
+            struct statistic own = {.sum = value, .min = value, .max = value, .max_rank = rank};
+            combine(&row->statistics[s], &own, !row->ranks);
             row->statistics[s].this_rank = 0;
         }
         count_ranks(row, 1, rank, profile->program_bit);

@@ -1,6 +1,11 @@
-/* The state of a view: rows of statistics across ranks, by key. A rank adds to any rows, any
- * number of times, and then ends. Merging two folds gives the same as one fold of all their ranks,
- * in any order, so the work can be split. */
+/* The state of a view while records are read: rows of statistics across ranks, found by key.
+ *
+ * A rank adds amounts to any rows, any number of times. They collect in `this_rank`, and the rows
+ * that it has touched are "open". When the rank ends, each open row takes those amounts as one
+ * observation for its sum, minimum and maximum, and closes.
+ *
+ * All of that is in integers, so merging two folds gives exactly what one fold of all their ranks
+ * would, in any order. That is what lets threads and MPI processes share the work. */
 #ifndef HPCPROF_REPORTS_FOLD_H
 #define HPCPROF_REPORTS_FOLD_H
 
@@ -10,7 +15,7 @@ __extension__ typedef unsigned __int128 total;
 
 /* What the texts and numbers mean is up to the view. Texts are interned or NULL. */
 struct key {
-    uint64_t kind;
+    uint64_t kind; /* lets a view keep rows of several meanings in one fold; 0 if it has one */
     const char *text[4];
     uint64_t number[2];
     /* Filled in by the fold, where the query asks for a row per rank or per thread. */
@@ -57,6 +62,18 @@ static inline void fold_add(struct fold_row *row, int statistic, uint64_t amount
     row->statistics[statistic].this_rank += amount;
 }
 
+/* For a statistic whose amount is the largest that the rank offers, and not their sum. */
+static inline void fold_raise(struct fold_row *row, int statistic, uint64_t amount)
+{
+    row->statistics[statistic].this_rank = LARGER(row->statistics[statistic].this_rank, amount);
+}
+
+/* For a statistic that counts how often something holds. */
+static inline void fold_count_if(struct fold_row *row, int statistic, bool condition)
+{
+    fold_add(row, statistic, condition ? 1 : 0);
+}
+
 void fold_end_rank(struct fold *fold, const struct profile *profile);
 void fold_merge_row(struct fold *fold, const struct fold_row *row);
 void fold_merge(struct fold *fold, const struct fold *other);
@@ -64,19 +81,19 @@ void fold_merge(struct fold *fold, const struct fold *other);
 /* The rows of one kind, in an order that depends only on their keys. The caller frees the array. */
 fold_rows fold_rows_of(const struct fold *fold, uint64_t kind);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared */
+/* Walks the fold's rows of one kind, in that order; the loop must run to its end. */
+#define FOR_FOLD(row, fold, kind)                                        \
+    for (fold_rows row##_all = fold_rows_of(fold, kind); row##_all.rows; \
+         free(row##_all.rows), row##_all.rows = NULL)                    \
+        for (struct fold_row **row##_at = row##_all.rows, *row;          \
+             row##_at < row##_all.rows + row##_all.count && (row = *row##_at); row##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The row with this key, or NULL. */
 static inline const struct fold_row *fold_find(const struct fold *fold, struct key key)
 {
     return map_find(&fold->rows, &key);
-}
-
-/* A key that is `key` for the same rank and thread as `row`. */
-static inline struct key key_beside(const struct fold_row *row, struct key key)
-{
-    key.rank = row->key.rank;
-    key.thread = row->key.thread;
-    key.thread_name = row->key.thread_name;
-    return key;
 }
 
 static inline double sum_of(const struct fold_row *row, int statistic)

@@ -45,9 +45,8 @@ static void name_region(struct profile *profile, const struct region_row *row,
             profile_join(profile, parent->parent_path ? parent->path : NULL, '/', region->name);
     }
     bool inherits = !is_root && parent->selected;
-    region->is_top =
-        !inherits &&
-        (wanted ? wanted == region->path || (wanted == region->name && !is_root) : is_root);
+    bool is_named = wanted == region->path || (wanted == region->name && !is_root);
+    region->is_top = !inherits && (wanted ? is_named : is_root);
     region->selected = inherits || region->is_top;
     profile->has_region |= region->is_top;
 }

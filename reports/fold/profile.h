@@ -8,6 +8,8 @@
 
 #define WHOLE_PROGRAM "(all)"
 
+enum { PROGRAM_BITS = 64 };
+
 /* All its texts are interned. */
 struct profile_region {
     const char *path, *parent_path, *name, *domain;
@@ -24,7 +26,7 @@ struct profile {
     const struct process_row *rank_process; /* `process`, unless that is a child of the rank */
     uint64_t first_thread;                  /* a child's threads are numbered after its rank's */
     bool has_vanished;                      /* without a last record, as after SIGKILL */
-    uint64_t program_bit;                   /* one of 64, the same for all ranks of a program */
+    uint64_t program_bit; /* one of PROGRAM_BITS; the same for all ranks of a program */
     ARRAY_OF(struct profile_region) regions;
     bool has_region; /* the one that the query names, if any */
 
@@ -59,6 +61,13 @@ const char *profile_join(struct profile *profile, const char *parent, char separ
 
 /* Time in MPI_File functions within the selection, on all threads. */
 uint64_t profile_mpi_io_ns(const struct profile *profile);
+
+/* A region that was only passed through while paused or filtered out has nothing to show. */
+static inline bool region_is_shown(const struct profile *profile, size_t region)
+{
+    const struct region_row *row = &profile->record->regions.rows[region];
+    return profile->regions.rows[region].selected && (row->calls || row->time_ns);
+}
 
 static inline bool profile_is_child(const struct profile *profile)
 {

@@ -48,6 +48,7 @@ static int32_t node_below(struct stacks *stacks, struct stack_node wanted)
     return (int32_t)stacks->nodes.count - 1;
 }
 
+/* A node for each function that is inlined at the frame; the innermost gets its weight. */
 static void add_nodes(struct profile *profile, size_t position)
 {
     struct stacks *stacks = &profile->stacks;
@@ -58,10 +59,12 @@ static void add_nodes(struct profile *profile, size_t position)
                     : profile_symbol(profile, row->module, row->address_kind, row->offset, NULL);
     frame->node = row->parent == position ? NO_NODE : stacks->frames.rows[row->parent].node;
     for (size_t level = symbol->depth; level-- > 0;) {
-        frame->node =
-            node_below(stacks, (struct stack_node){frame->node, .code = &symbol->frames[level],
-                                                   symbol->module, frame->thread});
-        add_weight(&stacks->nodes.rows[frame->node].self, level ? (struct weight){0} : frame->self);
+        frame->node = node_below(stacks, (struct stack_node){.parent = frame->node,
+                                                             .code = &symbol->frames[level],
+                                                             .module = symbol->module,
+                                                             .thread = frame->thread});
+        if (level == 0)
+            add_weight(&stacks->nodes.rows[frame->node].self, frame->self);
     }
 }
 
@@ -83,7 +86,8 @@ const struct stacks *profile_stacks(struct profile *profile)
 {
     struct stacks *stacks = &profile->stacks;
     bool by_line = profile->query->by == BY_LINE;
-    if (stacks->is_built && stacks->by_line >= by_line)
+    bool is_fine_enough = stacks->by_line || !by_line;
+    if (stacks->is_built && is_fine_enough)
         return stacks;
     stacks->is_built = true;
     stacks->by_line = by_line;

@@ -2,32 +2,40 @@
 
 #include <math.h>
 
+#include "reports/base/amounts.h"
+
 double window_share(const struct slice_row *slice, uint64_t from_ns, uint64_t to_ns)
 {
     if (slice->end_ns <= slice->start_ns)
-        return slice->start_ns >= from_ns && slice->start_ns < to_ns;
+        return slice->start_ns >= from_ns && slice->start_ns < to_ns ? 1 : 0;
     return (double)difference(SMALLER(slice->end_ns, to_ns), LARGER(slice->start_ns, from_ns)) /
            (double)(slice->end_ns - slice->start_ns);
 }
 
 static uint64_t part_of(uint64_t amount, double share)
 {
-    return share >= 1 ? amount
-                      : (uint64_t)llround((double)(amount >> 1) * 2 * share +
-                                          (double)(amount & 1) * share);
+    if (share >= 1)
+        return amount;
+    uint64_t odd_part = amount % 2, even_part = amount - odd_part;
+    return (uint64_t)llround((double)even_part * share + (double)odd_part * share);
 }
 
 static void add_sum(struct window *window, const struct slice_sum_row *sum, double share)
 {
-    uint64_t calls = part_of(sum->calls, share), time_ns = part_of(sum->time_us * 1000, share);
+    uint64_t calls = part_of(sum->calls, share), time_ns = part_of(sum->time_us * NS_IN_US, share);
     if (!*sum->function) {
         window->regions.rows[sum->region].calls += calls;
         window->regions.rows[sum->region].self_ns += time_ns;
     } else if (calls || time_ns) {
-        ARRAY_PUSH(window->calls, (struct call_row){window->sites.count, SIZE_CLASS_NONE, calls,
-                                                    time_ns, part_of(sum->bytes_sent, share),
-                                                    part_of(sum->bytes_received, share)});
-        ARRAY_PUSH(window->sites, (struct site_row){sum->region, .timed = sum->time_us > 0,
+        ARRAY_PUSH(window->calls,
+                   (struct call_row){.site = window->sites.count,
+                                     .size_class = SIZE_CLASS_NONE,
+                                     .calls = calls,
+                                     .time_ns = time_ns,
+                                     .bytes_sent = part_of(sum->bytes_sent, share),
+                                     .bytes_received = part_of(sum->bytes_received, share)});
+        ARRAY_PUSH(window->sites, (struct site_row){.region = sum->region,
+                                                    .timed = sum->time_us > 0,
                                                     .function = sum->function});
     }
 }
@@ -38,10 +46,12 @@ const struct record *window_cut(struct window *window, const struct record *whol
     uint64_t span_end_ns = whole->process.rows->span_start_ns + whole->process.rows->elapsed_ns;
     window->regions.count = window->sites.count = window->calls.count = 0;
     FOR_ROWS (region, whole->regions)
-        ARRAY_PUSH(window->regions,
-                   (struct region_row){region->thread, region->parent, region->kind,
-                                       .threads = region->threads, .domain = region->domain,
-                                       .name = region->name});
+        ARRAY_PUSH(window->regions, (struct region_row){.thread = region->thread,
+                                                        .parent = region->parent,
+                                                        .kind = region->kind,
+                                                        .threads = region->threads,
+                                                        .domain = region->domain,
+                                                        .name = region->name});
     FOR_ROWS (sum, whole->slice_sums) {
         struct slice_row slice = whole->slices.rows[sum->slice];
         slice.end_ns = SMALLER(slice.end_ns, span_end_ns);
@@ -54,15 +64,18 @@ const struct record *window_cut(struct window *window, const struct record *whol
     FOR_ROWS (call, whole->calls)
         if (call->unknown_receives) {
             const struct site_row *site = &whole->sites.rows[call->site];
-            ARRAY_PUSH(
-                window->calls,
-                (struct call_row){window->sites.count, .unknown_receives = call->unknown_receives});
-            ARRAY_PUSH(window->sites, (struct site_row){site->region, .function = site->function});
+            ARRAY_PUSH(window->calls,
+                       (struct call_row){.site = window->sites.count,
+                                         .unknown_receives = call->unknown_receives});
+            ARRAY_PUSH(window->sites,
+                       (struct site_row){.region = site->region, .function = site->function});
         }
     for (size_t i = window->regions.count; i-- > 0;) {
         struct region_row *region = &window->regions.rows[i];
         region->time_ns += region->self_ns;
-        region->calls += !region->calls && (region->time_ns || region->kind == REGION_ROOT);
+        /* A region that was entered before the window is in it all the same. */
+        if (!region->calls && (region->time_ns || region->kind == REGION_ROOT))
+            region->calls = 1;
         if (region->kind == REGION_NESTED)
             window->regions.rows[region->parent].time_ns += region->time_ns;
     }

@@ -47,6 +47,7 @@ static int put_inert(const char *text, size_t size, void *stream)
 
 void page_write(FILE *stream, json_t *data)
 {
+    enum { DIGITS_STORED = 9 };
     fprintf(
         stream,
         PAGE_START
@@ -61,7 +62,7 @@ void page_write(FILE *stream, json_t *data)
         "<script id=\"data\" type=\"application/json\">",
         page_style);
     json_dump_callback(data, put_inert, stream,
-                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS_STORED));
     fprintf(stream, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_script);
     json_decref(data);
 }

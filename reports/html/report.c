@@ -1,101 +1,41 @@
 #include "reports/html/report.h"
 
-#include <inttypes.h>
-
+#include "reports/html/parts.h"
 #include "reports/html/timeline.h"
+#include "reports/views/all_views.h"
 
-enum scope { OF_JOB = 1, OF_REGION = 2, OF_RANK = 4, OF_ANY = OF_JOB | OF_REGION | OF_RANK };
+/* These bound the page at a few megabytes, and the time that narrowing adds to a merge: each region
+ * means reading all records again. */
+enum { SMALL_JOB_RECORDS = 32, REGIONS_OF_SMALL_JOB = 24, REGIONS_OF_LARGE_JOB = 8 };
+enum { RECORDS_REREAD = 16384 };
+enum { LEAST_BUSY_RANKS = 4, BUSIEST_RANKS = 12 };
 
-/* These bound the page at a few megabytes, and the time that narrowing adds to a merge. */
-enum { REGIONS_NARROWED = 24, RANKS_NARROWED = 16, RECORDS_REREAD = 16384, NARROWED_SHARE = 8 };
-
-static const struct part {
-    const char *name;
-    struct view_choice choice;
-    unsigned scopes;
-    size_t rows_max; /* a narrowed table gets a share of this */
-    const char *left_out;
-} parts[] = {
-    {"outcome", {&outcome_view}, OF_JOB, 0},
-    {"summary", {&summary_view}, OF_ANY, 0},
-    {"findings", {&findings_view}, OF_JOB | OF_REGION, 0},
-    {"regions", {&regions_view}, OF_JOB | OF_RANK, 1600},
-    {"imbalance", {&imbalance_view}, OF_JOB, 1600},
-    {"ranks", {&rank_extremes_view}, OF_JOB | OF_REGION, 0},
-    {"heat", {&heat_view}, OF_JOB | OF_REGION, 0},
-    {"sites", {&mpi_view, BY_SITE}, OF_ANY, 400},
-    {"sizes", {&mpi_view, BY_SIZE}, OF_ANY, 1600},
-    {"matrix", {&matrix_view, BY_RANK_BIN}, OF_JOB | OF_REGION, (size_t)RANK_BINS *RANK_BINS},
-    {"waits", {&waits_view}, OF_JOB | OF_REGION, 200},
-    {"hotspots", {&hotspots_view}, OF_ANY, 400},
-    {"callgraph", {&callgraph_view}, OF_ANY, 3200, "path"},
-    {"metrics", {&metrics_view}, OF_ANY, 0},
-    {"openmp", {&openmp_view}, OF_ANY, 200},
-    {"locks", {&locks_view}, OF_ANY, 200},
-    {"concurrency", {&concurrency_view}, OF_JOB | OF_RANK, 0},
-    {"placement", {&placement_view}, OF_JOB, 256},
-    {"hosts", {&hosts_view}, OF_JOB, 256},
-    {"topology", {&topology_view}, OF_JOB, 0},
-};
-
-static void ask(struct analysis *analysis, enum scope scope)
-{
-    for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++)
-        if (part->scopes & scope)
-            analysis_ask(analysis, part->choice);
-}
-
+/* Binaries are met, and so noted and stored, in the order of the requests: the page's lead is
+ * first. */
 void report_ask(struct analysis *analysis)
 {
-    ask(analysis, OF_JOB);
-}
-
-/* The page shows the metrics of the outermost region only; a click gives another's. */
-static struct table outermost_metrics(struct table metrics)
-{
-    size_t count = 0;
-    while (count < metrics.rows.count &&
-           table_text(&metrics, &metrics.rows.rows[count], "region") ==
-               table_text(&metrics, metrics.rows.rows, "region"))
-        count++;
-    metrics.rows.count = count;
-    return metrics;
-}
-
-static json_t *tables_of(struct analysis *analysis, enum scope scope)
-{
-    json_t *tables = json_object();
-    for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++) {
-        if (!(part->scopes & scope))
-            continue;
-        struct table table = *analysis_ask(analysis, part->choice);
-        if (part->choice.view == &metrics_view)
-            table = outermost_metrics(table);
-        json_object_set_new(
-            tables, part->name,
-            page_table(&table, scope == OF_JOB ? part->rows_max : part->rows_max / NARROWED_SHARE,
-                       part->left_out));
-    }
-    return tables;
+    analysis_table(analysis, &outcome_view);
+    analysis_table(analysis, &findings_view);
+    parts_ask(analysis, OF_JOB);
 }
 
 static json_t *narrow(const struct analysis *whole, const struct query *query, enum scope scope)
 {
-    struct analysis analysis = {whole->run, query, .tolerates_no_region = true};
-    ask(&analysis, scope);
+    struct analysis analysis = {.run = whole->run, .query = query, .tolerates_no_region = true};
+    parts_ask(&analysis, scope);
     analysis_run(&analysis);
-    json_t *tables = tables_of(&analysis, scope);
+    json_t *tables = parts_tables(&analysis, scope);
     analysis_free(&analysis);
     return tables;
 }
 
 static json_t *narrow_by_regions(struct analysis *analysis)
 {
-    const struct table *regions = analysis_ask(analysis, (struct view_choice){&regions_view});
+    const struct table *regions = analysis_table(analysis, &regions_view);
     size_t records = analysis->run->entries.count;
-    size_t most = SMALLER(records <= RANK_BINS / 4 ? REGIONS_NARROWED : REGIONS_NARROWED / 3,
-                          RECORDS_REREAD / records);
-    struct top top = table_top(regions, most + 1);
+    size_t most = records <= SMALL_JOB_RECORDS ? REGIONS_OF_SMALL_JOB : REGIONS_OF_LARGE_JOB;
+    most = SMALLER(most, RECORDS_REREAD / records);
+    struct top top = table_top(regions, most + 1); /* the whole program has a row too */
     json_t *narrowed = json_array();
     FOR_ROWS (row, regions->rows) {
         struct query query = *analysis->query;
@@ -107,11 +47,16 @@ static json_t *narrow_by_regions(struct analysis *analysis)
     return narrowed;
 }
 
+struct busy_rank {
+    uint64_t rank;
+    double useful_ns;
+};
+
 static int by_useful_time(const void *a, const void *b)
 {
-    const struct row *x = a, *y = b;
-    return x->weight != y->weight ? COMPARE(x->weight, y->weight)
-                                  : COMPARE(x->values[0].integer, y->values[0].integer);
+    const struct busy_rank *x = a, *y = b;
+    return x->useful_ns != y->useful_ns ? COMPARE(x->useful_ns, y->useful_ns)
+                                        : COMPARE(x->rank, y->rank);
 }
 
 static int by_first(const void *a, const void *b)
@@ -122,17 +67,17 @@ static int by_first(const void *a, const void *b)
 /* All of a small job; of a large one, those that work least and most. */
 static struct rank_set telling_ranks(struct analysis *analysis)
 {
-    const struct table *table = analysis_ask(analysis, (struct view_choice){&rank_extremes_view});
-    size_t count = table->rows.count;
-    struct row *rows = xmemdup(table->rows.rows, count * sizeof *rows, count * sizeof *rows);
-    qsort(rows, count, sizeof *rows, by_useful_time);
+    const struct table *table = analysis_table(analysis, &rank_extremes_view);
+    ARRAY_OF(struct busy_rank) all = {0};
+    FOR_ROWS (row, table->rows)
+        ARRAY_PUSH(all, (struct busy_rank){table_value(table, row, "rank").integer, row->weight});
+    ARRAY_SORT(all, by_useful_time);
     struct rank_set ranks = {0};
-    for (size_t i = 0; i < count; i++)
-        if (i < RANKS_NARROWED / 4 || i + RANKS_NARROWED * 3 / 4 >= count)
-            ARRAY_PUSH(ranks.ranges,
-                       (struct rank_range){rows[i].values[0].integer, rows[i].values[0].integer});
+    for (size_t i = 0; i < all.count; i++)
+        if (i < LEAST_BUSY_RANKS || i + BUSIEST_RANKS >= all.count)
+            ARRAY_PUSH(ranks.ranges, (struct rank_range){all.rows[i].rank, all.rows[i].rank});
     ARRAY_SORT(ranks.ranges, by_first);
-    free(rows);
+    free(all.rows);
     return ranks;
 }
 
@@ -141,7 +86,7 @@ static json_t *narrow_by_ranks(const struct analysis *analysis, const struct ran
     json_t *narrowed = json_array();
     for (size_t i = 0; i < ranks->ranges.count && ranks->ranges.count > 1; i++) {
         struct query query = *analysis->query;
-        query.ranks = (struct rank_set){{&ranks->ranges.rows[i], 1, 1}};
+        query.ranks = rank_set_borrowing(&ranks->ranges.rows[i]);
         json_array_append_new(narrowed, json_pack("[Io]", (json_int_t)ranks->ranges.rows[i].first,
                                                   narrow(analysis, &query, OF_RANK)));
     }
@@ -154,10 +99,13 @@ void report_write(FILE *stream, struct analysis *analysis)
     /* Damage within a piece of trace shows only when it is read. */
     json_t *timeline = timeline_of(analysis, &ranks);
     notes_append(&analysis->notes, &analysis->run->notes);
-    page_write(stream,
-               json_pack("{ss so so so so so}", "kind", "report", "notes",
-                         json_of_notes(&analysis->notes), "job", tables_of(analysis, OF_JOB),
-                         "regions", narrow_by_regions(analysis), "ranks",
-                         narrow_by_ranks(analysis, &ranks), "timeline", timeline));
+    json_t *data = json_pack("{ss}", "kind", "report");
+    json_object_set_new(data, "notes", json_of_notes(&analysis->notes));
+    json_object_set_new(data, "layout", parts_layout());
+    json_object_set_new(data, "job", parts_tables(analysis, OF_JOB));
+    json_object_set_new(data, "regions", narrow_by_regions(analysis));
+    json_object_set_new(data, "ranks", narrow_by_ranks(analysis, &ranks));
+    json_object_set_new(data, "timeline", timeline);
+    page_write(stream, data);
     free(ranks.ranges.rows);
 }

@@ -3,7 +3,7 @@
 #ifndef HPCPROF_REPORTS_REPORT_H
 #define HPCPROF_REPORTS_REPORT_H
 
-#include "reports/fold/analysis.h"
+#include "reports/analysis/analysis.h"
 #include "reports/html/page.h"
 
 /* Ask before the analysis runs, and write after. */

@@ -2,7 +2,10 @@
 
 #include "reports/trace/walk.h"
 
-enum { BARS_MAX = 100000, LANES_MAX = 128, DEPTHS_MAX = 12 };
+/* A lane is a track of the trace, with a row of bars for each depth of nesting. Each span starts as
+ * a bar of its own. Whenever there are too many, the grain doubles and neighbours within it are
+ * joined, so a trace of any length is read once, in bounded memory. */
+enum { BARS_MAX = 100000, LANES_MAX = 128, DEPTHS_MAX = 12, FINEST_GRAIN_NS = 256 };
 
 struct bar {
     uint64_t start_ns, end_ns, busy_ns, spans;
@@ -23,7 +26,7 @@ struct label {
         const char *name;
         uint64_t kind;
     } key;
-    uint32_t number;
+    uint32_t number; /* from 1; 0 while it is new */
 };
 
 struct timeline {
@@ -41,25 +44,27 @@ static bool place_bar(bars *row, struct bar bar, uint64_t grain_ns)
         return true;
     }
     struct bar *last = &row->rows[row->count - 1];
-    *last = (struct bar){last->start_ns,
-                         bar.end_ns,
-                         last->busy_ns + bar.busy_ns,
-                         last->spans + bar.spans,
-                         LARGER(last->longest_ns, bar.longest_ns),
-                         bar.longest_ns > last->longest_ns ? bar.name : last->name};
+    last->end_ns = bar.end_ns;
+    last->busy_ns += bar.busy_ns;
+    last->spans += bar.spans;
+    if (bar.longest_ns > last->longest_ns) {
+        last->longest_ns = bar.longest_ns;
+        last->name = bar.name;
+    }
     return false;
 }
 
 static void coarsen(struct timeline *timeline)
 {
-    timeline->grain_ns = LARGER(2 * timeline->grain_ns, 256);
+    timeline->grain_ns = LARGER(2 * timeline->grain_ns, FINEST_GRAIN_NS);
     timeline->bar_count = 0;
     FOR_ROWS (lane, timeline->lanes)
         for (bars *row = (*lane)->depths; row < (*lane)->depths + DEPTHS_MAX; row++) {
             size_t count = row->count;
             row->count = 0;
             for (size_t i = 0; i < count; i++)
-                timeline->bar_count += place_bar(row, row->rows[i], timeline->grain_ns);
+                if (place_bar(row, row->rows[i], timeline->grain_ns))
+                    timeline->bar_count++;
         }
 }
 
@@ -84,12 +89,17 @@ static void leave(void *context, struct track *track, const struct span *span)
         return;
     struct label *label =
         map_obtain(&timeline->labels, &(struct label_key){span->name, span->kind});
-    label->number = label->number ? label->number : (uint32_t)timeline->labels.items.count;
+    if (!label->number)
+        label->number = (uint32_t)timeline->labels.items.count;
     uint64_t ns = span->end_ns - span->start_ns;
-    timeline->bar_count +=
-        place_bar(&lane->depths[span->depth],
-                  (struct bar){span->start_ns, span->end_ns, ns, 1, ns, label->number - 1},
-                  timeline->grain_ns);
+    struct bar bar = {.start_ns = span->start_ns,
+                      .end_ns = span->end_ns,
+                      .busy_ns = ns,
+                      .spans = 1,
+                      .longest_ns = ns,
+                      .name = label->number - 1};
+    if (place_bar(&lane->depths[span->depth], bar, timeline->grain_ns))
+        timeline->bar_count++;
     while (timeline->bar_count > BARS_MAX)
         coarsen(timeline);
 }
@@ -137,8 +147,9 @@ json_t *timeline_of(const struct analysis *analysis, const struct rank_set *rank
                                 .lanes_per_rank = LANES_MAX / LARGER(rank_set_size(ranks), 1)};
     bool is_traced = trace_was_recorded(&selection);
     if (is_traced)
-        trace_walk(&selection, ranks,
-                   &(struct trace_listener){open_track, NULL, leave, NULL, &timeline});
+        trace_walk(
+            &selection, ranks,
+            &(struct trace_listener){.open = open_track, .leave = leave, .context = &timeline});
     selection_free(&selection);
     if (!is_traced)
         return json_null();

@@ -2,7 +2,7 @@
 #ifndef HPCPROF_REPORTS_TIMELINE_H
 #define HPCPROF_REPORTS_TIMELINE_H
 
-#include "reports/fold/analysis.h"
+#include "reports/analysis/analysis.h"
 #include "reports/render/json.h"
 
 /* JSON's null without a trace. Otherwise {names: [[name, kind]], lanes: [{rank, name, bars}],

@@ -75,7 +75,7 @@ static const char *scan_file(entries *found, struct source *source, const char *
         const char *flaw =
             source_read(source, offset,
                         SECTIONS(.process = true, .chunk = true, .topology = true, .merge = true));
-        struct entry entry = {path,
+        struct entry entry = {.path = path,
                               .offset = offset,
                               .size = source->encoded_size,
                               .copy_at = position,
@@ -83,9 +83,12 @@ static const char *scan_file(entries *found, struct source *source, const char *
                               .mode = source->mode};
         if (!flaw && describe(&source->record, &entry)) {
             ARRAY_PUSH(*found, entry);
-            has_trailer |= entry.kind == ENTRY_TRAILER;
-            records += entry.kind != ENTRY_TRAILER;
-            records_merged += entry.kind == ENTRY_TRAILER ? source->record.merge.rows->records : 0;
+            if (entry.kind == ENTRY_TRAILER) {
+                has_trailer = true;
+                records_merged += source->record.merge.rows->records;
+            } else {
+                records++;
+            }
         } else if (!flaw && *kind != FILE_MERGED) {
             flaw = "is damaged";
         }
@@ -106,7 +109,7 @@ static void describe_placeholder(const struct source *source, struct entry *entr
     char *line = xstrndup(source->bytes.rows, source->bytes.count), *host;
     entry->pid = strtoull(line + strlen(FILE_PLACEHOLDER), &host, 10);
     host[strcspn(host, "\n")] = '\0';
-    entry->host = intern(host + (*host == ' '));
+    entry->host = intern(*host == ' ' ? host + 1 : host);
     const char *name = file_name_of(entry->path);
     entry->rank = strtoull(name + strcspn(name, "0123456789"), NULL, 10);
     free(line);
@@ -121,9 +124,12 @@ static void *scan_share(void *argument)
             enum file_kind kind = FILE_OF_PROCESS;
             const char *problem =
                 scan_file(&scanner->found, &source, scanner->files->rows[i], i, &kind);
-            struct entry entry = {scanner->files->rows[i], .problem = intern(problem),
-                                  .offset = UINT64_MAX,    .copy_at = i,
-                                  .kind = ENTRY_PROBLEM,   .in_merged_file = kind == FILE_MERGED};
+            struct entry entry = {.path = scanner->files->rows[i],
+                                  .problem = intern(problem),
+                                  .offset = UINT64_MAX,
+                                  .copy_at = i,
+                                  .kind = ENTRY_PROBLEM,
+                                  .in_merged_file = kind == FILE_MERGED};
             if (problem == reader_no_result_yet)
                 describe_placeholder(&source, &entry);
             if (problem)

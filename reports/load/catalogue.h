@@ -16,11 +16,15 @@ struct trace_extent {
 
 static inline struct trace_extent trace_extent_of(const struct process_row *process)
 {
-    return (struct trace_extent){process->trace_first_piece, process->trace_last_piece,
-                                 process->trace_first_file, process->trace_last_file,
-                                 process->trace_may_drop != 0};
+    return (struct trace_extent){.first_piece = process->trace_first_piece,
+                                 .last_piece = process->trace_last_piece,
+                                 .first_file = process->trace_first_file,
+                                 .last_file = process->trace_last_file,
+                                 .may_drop = process->trace_may_drop != 0};
 }
 
+/* One record, or one file that has a problem. `kind` says which half of the union applies: the
+ * first for a process, the second for a piece of trace. */
 struct entry {
     const char *path, *host, *program; /* interned */
     const char *problem; /* completes "the file ..."; may be found only when the record is read */
@@ -50,6 +54,13 @@ struct entry {
 };
 
 typedef ARRAY_OF(struct entry) entries;
+
+/* Whether the process's record reaches the end of its measured span. */
+static inline bool entry_is_whole(const struct entry *entry)
+{
+    return entry->flags & PROCESS_FINALIZED || entry->ended == ENDED_EXIT ||
+           entry->ended == ENDED_EXEC;
+}
 
 /* Adds an entry for each record in the files, and one for each file with a problem, in the order
  * of the files. The whole team shares the work and gets the result. */

@@ -15,10 +15,15 @@ static const char *join(const char *folder, const char *name)
 
 static bool is_result_file(const char *name)
 {
-    static const char *const suffixes[] = {RUN_FILE_SUFFIX, RUN_TRACE_SUFFIX, RUN_TOPOLOGY_SUFFIX,
-                                           RUN_PENDING_SUFFIX, RUN_CHILDREN_SUFFIX};
-    for (size_t i = 0; i < COUNT_OF(suffixes) && *name != '.'; i++)
-        if (ends_with(name, suffixes[i]) && (i != 1 || starts_with(name, "rank-")))
+    static const char *const suffixes[] = {RUN_FILE_SUFFIX, RUN_TOPOLOGY_SUFFIX, RUN_PENDING_SUFFIX,
+                                           RUN_CHILDREN_SUFFIX};
+    if (*name == '.')
+        return false;
+    /* Other programs use this ending too. */
+    if (ends_with(name, RUN_TRACE_SUFFIX))
+        return starts_with(name, "rank-");
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (ends_with(name, suffixes[i]))
             return true;
     return false;
 }
@@ -74,7 +79,7 @@ void folders_find_ledgers(const char *run_path, paths *files)
 
 static bool add_if_marked(const char *path, run_folders *runs)
 {
-    struct run_folder run = {path, 0, 0};
+    struct run_folder run = {.path = path};
     if (!run_marker_read(path, &run.run_id, &run.started_ns))
         return false;
     ARRAY_PUSH(*runs, run);
@@ -88,7 +93,9 @@ static void add_if_it_has_results(const char *path, run_folders *runs)
     struct stat status;
     folders_find_files(path, &files);
     if (files.count && stat(files.rows[0], &status) == 0)
-        ARRAY_PUSH(*runs, (struct run_folder){path, 0, (uint64_t)status.st_mtime * NS_PER_SECOND});
+        ARRAY_PUSH(*runs,
+                   (struct run_folder){.path = path,
+                                       .started_ns = (uint64_t)status.st_mtime * NS_PER_SECOND});
     free(files.rows);
 }
 

@@ -51,6 +51,11 @@ bool entry_has_vanished(const struct run *run, const struct entry *entry)
            (entry->in_merged_file ? run->ended_before_merge : !entry_may_be_live(entry));
 }
 
+bool entry_was_killed(const struct run *run, const struct entry *entry)
+{
+    return entry->ended == ENDED_SIGNAL || entry_has_vanished(run, entry);
+}
+
 bool run_has_ended(const struct run *run)
 {
     FOR_ROWS (entry, run->entries)

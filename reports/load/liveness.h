@@ -12,6 +12,9 @@ bool run_may_be_live(const struct run *run);
 /* Whether the process is gone without having written a last record, as after SIGKILL. */
 bool entry_has_vanished(const struct run *run, const struct entry *entry);
 
+/* By a signal, whether or not it could write a last record. */
+bool entry_was_killed(const struct run *run, const struct entry *entry);
+
 /* Whether every process has written its last record or vanished. */
 bool run_has_ended(const struct run *run);
 

@@ -55,7 +55,8 @@ static uint64_t count_lacking(struct trace_extent trace, const pieces *own)
 {
     uint64_t present = 0;
     FOR_ROWS (piece, *own)
-        present += (*piece)->piece >= trace.first_piece && (*piece)->piece <= trace.last_piece;
+        if ((*piece)->piece >= trace.first_piece && (*piece)->piece <= trace.last_piece)
+            present++;
     return difference(count_promised(trace), present);
 }
 
@@ -85,7 +86,8 @@ void pieces_find_newer(const struct run *run, const struct entry *process,
     struct trace_extent trace = trace_extent_of(now);
     gather(run, process, &own);
     uint64_t newest = own.count ? own.rows[own.count - 1]->piece : 0;
-    trace.first_file = LARGER(trace.first_file, own.count ? own.rows[own.count - 1]->file : 0);
+    if (own.count)
+        trace.first_file = LARGER(trace.first_file, own.rows[own.count - 1]->file);
     if (trace.last_piece > newest)
         list_files(process, trace, &files);
     if (files.count)
@@ -122,10 +124,10 @@ static void note_file(struct run *run, const struct entry *process, uint64_t num
                       const char *consequence)
 {
     const char *path = path_of_file(process, number);
-    const char *state = !path                     ? "lacks a part"
-                        : access(path, F_OK) != 0 ? source_missing
-                                                  : reader_truncated;
-    run_note_damage(run, &(struct entry){path ? path : process->path, .kind = ENTRY_CHUNK},
+    const char *state = "lacks a part";
+    if (path)
+        state = access(path, F_OK) == 0 ? reader_truncated : source_missing;
+    run_note_damage(run, &(struct entry){.path = path ? path : process->path, .kind = ENTRY_CHUNK},
                     intern_format("%s, so the trace of rank %" PRIu64 " is damaged%s", state,
                                   process->rank, consequence));
 }
@@ -138,15 +140,16 @@ static void note_gap(struct run *run, const struct entry *process, const struct 
     uint64_t end = after ? after->file : process->trace.last_file + 1;
     if (first >= end)
         note_file(run, process, before ? before->file : first, consequence);
-    for (uint64_t i = 0; i < SMALLER(difference(end, first), process->own_path ? FILES_MAX : 1);
-         i++)
+    /* A merged file is named once, whatever it lacks. */
+    uint64_t most_named = process->own_path ? FILES_MAX : 1;
+    for (uint64_t i = 0; i < SMALLER(difference(end, first), most_named); i++)
         note_file(run, process, first + i, consequence);
 }
 
 static void check_numbers(struct run *run, const struct entry *process, const pieces *own,
                           uint64_t first)
 {
-    struct trace_extent trace = {first, process->trace.last_piece};
+    struct trace_extent trace = {.first_piece = first, .last_piece = process->trace.last_piece};
     if (own->count)
         trace.last_piece = LARGER(trace.last_piece, own->rows[own->count - 1]->piece);
     uint64_t lacking = count_lacking(trace, own);
@@ -194,7 +197,7 @@ static void check_unnumbered(struct run *run, struct entry *process, const piece
     FOR_ROWS (piece, *own)
         if ((*piece)->path != last_path && map_find(torn, &(*piece)->path)) {
             last_path = (*piece)->path;
-            run_note_damage(run, &(struct entry){last_path, .kind = ENTRY_CHUNK},
+            run_note_damage(run, &(struct entry){.path = last_path, .kind = ENTRY_CHUNK},
                             intern_format("%s, so the trace of rank %" PRIu64 " is damaged",
                                           reader_truncated, process->rank));
         }

@@ -37,7 +37,8 @@ static void read_trailer(struct run *run, struct entry *entry)
     if (run_read(run, entry, &source, all_sections())) {
         symbols_import(&source.record);
         FOR_ROWS (merge, source.record.merge) {
-            run->damaged_files += run->folder ? 0 : merge->damaged_files;
+            if (!run->folder)
+                run->damaged_files += merge->damaged_files;
             run->ended_before_merge |= merge->job_had_ended != 0;
         }
         for (size_t i = 0; !run->folder && i < source.record.notes.count; i++)
@@ -50,7 +51,7 @@ static void read_trailer(struct run *run, struct entry *entry)
  * piece short, and a ring buffer removes files. */
 static bool is_trace_cut_short(const struct entry *entry)
 {
-    static const char *const problems[] = {reader_truncated, source_missing, "is empty"};
+    static const char *const problems[] = {reader_truncated, source_missing, reader_empty};
     for (size_t i = 0; ends_with(entry->path, RUN_TRACE_SUFFIX) && i < COUNT_OF(problems); i++)
         if (strcmp(entry->problem, problems[i]) == 0)
             return true;
@@ -98,9 +99,10 @@ static int by_sequence(const void *a, const void *b)
 {
     const struct entry *x = a, *y = b;
     int order = by_kind_and_identity(x, y);
-    return order                    ? order
-           : x->thread != y->thread ? COMPARE(x->thread, y->thread)
-                                    : COMPARE(x->sequence, y->sequence);
+    if (order)
+        return order;
+    return x->thread != y->thread ? COMPARE(x->thread, y->thread)
+                                  : COMPARE(x->sequence, y->sequence);
 }
 
 static int by_sequence_and_origin(const void *a, const void *b)
@@ -170,27 +172,36 @@ static uint64_t commonest_run_id(const struct run *run)
 static int by_process(const void *a, const void *b)
 {
     const struct entry *x = a, *y = b;
-    if (x->identity != y->identity || x->rank != y->rank)
-        return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->identity, y->identity);
-    return x->written_ns != y->written_ns ? COMPARE(y->written_ns, x->written_ns)
-           : x->ended == ENDED_NOT_YET    ? COMPARE(x->in_merged_file, y->in_merged_file)
-                                          : COMPARE(y->in_merged_file, x->in_merged_file);
+    if (x->rank != y->rank)
+        return COMPARE(x->rank, y->rank);
+    if (x->identity != y->identity)
+        return COMPARE(x->identity, y->identity);
+    if (x->written_ns != y->written_ns)
+        return COMPARE(y->written_ns, x->written_ns);
+    int own_file_first = COMPARE(x->in_merged_file, y->in_merged_file);
+    return x->ended == ENDED_NOT_YET ? own_file_first : -own_file_first;
 }
 
 /* Among a rank's processes, the one that the user most likely means. A process's CPU time includes
  * that of the programs that it ran before an exec, so the last of those wins. */
 static int by_rank_and_claim(const void *a, const void *b)
 {
-    enum { AGAINST = PROCESS_FORKED | PROCESS_SPAWNED };
-    static const uint64_t claims[] = {PROCESS_USED_MPI,     PROCESS_SPAWNED,
-                                      PROCESS_FORKED,       PROCESS_MPI_UNMEASURED,
-                                      PROCESS_USED_MARKERS, PROCESS_IS_TARGET};
+    /* The first flag in which two differ decides. */
+    static const struct claim {
+        uint64_t flag;
+        bool is_in_favour;
+    } claims[] = {
+        {PROCESS_USED_MPI, true},       {PROCESS_SPAWNED, false},     {PROCESS_FORKED, false},
+        {PROCESS_MPI_UNMEASURED, true}, {PROCESS_USED_MARKERS, true}, {PROCESS_IS_TARGET, true},
+    };
     const struct entry *x = a, *y = b;
     if (x->rank != y->rank)
         return COMPARE(x->rank, y->rank);
-    for (size_t i = 0; i < COUNT_OF(claims); i++)
-        if ((x->flags ^ y->flags) & claims[i])
-            return (x->flags ^ AGAINST) & claims[i] ? -1 : 1;
+    for (const struct claim *claim = claims; claim < claims + COUNT_OF(claims); claim++) {
+        bool x_has_it = x->flags & claim->flag, y_has_it = y->flags & claim->flag;
+        if (x_has_it != y_has_it)
+            return x_has_it == claim->is_in_favour ? -1 : 1;
+    }
     return x->cpu_ns != y->cpu_ns ? COMPARE(y->cpu_ns, x->cpu_ns)
                                   : COMPARE(x->identity, y->identity);
 }
@@ -242,6 +253,11 @@ void run_open_folder(struct run *run, const struct run_folder *folder)
     settle_entries(run, folder->run_id);
 }
 
+static bool is_later(struct timespec time, struct timespec other)
+{
+    return time.tv_sec != other.tv_sec ? time.tv_sec > other.tv_sec : time.tv_nsec > other.tv_nsec;
+}
+
 /* The folder of a run's own merged file, if its ranks have written since the merge. */
 static bool has_newer_ranks(const char *path, const struct stat *merged, struct run_folder *folder)
 {
@@ -256,9 +272,7 @@ static bool has_newer_ranks(const char *path, const struct stat *merged, struct 
     for (size_t i = 0; i < files.count && !newer; i++) {
         struct stat status;
         newer = ends_with(files.rows[i], RUN_FILE_SUFFIX) && stat(files.rows[i], &status) == 0 &&
-                (status.st_mtime != merged->st_mtime
-                     ? status.st_mtime > merged->st_mtime
-                     : status.st_mtim.tv_nsec > merged->st_mtim.tv_nsec);
+                is_later(status.st_mtim, merged->st_mtim);
     }
     free(files.rows);
     return newer;
@@ -282,7 +296,7 @@ static uint64_t add_path(struct run *run, const char *path)
         size_t first = run->entries.count;
         path = intern(path);
         run->path = run->path ? run->path : path;
-        scan_files(run, &(paths){&path, 1, 1});
+        scan_files(run, &(paths){.rows = &path, .count = 1});
         return run->entries.count > first ? run->entries.rows[first].run_id : 0;
     }
     add_folder(run, &folder);

@@ -48,7 +48,8 @@ static void check_nothing_is_lost(const char *path, const struct run *run)
     for (uint64_t at = FILE_HEADER_BYTES; has_more; at += source.encoded_size) {
         bool is_sound = !source_read(&source, at, SECTIONS(.process = true, .chunk = true));
         has_more = source.encoded_size > 0;
-        pieces += is_sound && source.record.chunk.count;
+        if (is_sound && source.record.chunk.count)
+            pieces++;
         if (!is_sound || !source.record.process.count)
             continue;
         const struct process_row *process = source.record.process.rows;
@@ -64,7 +65,8 @@ static void check_nothing_is_lost(const char *path, const struct run *run)
                  path, process->rank);
     }
     FOR_ROWS (extra, run->extras)
-        pieces_now += extra->kind == ENTRY_CHUNK;
+        if (extra->kind == ENTRY_CHUNK)
+            pieces_now++;
     if (run->lacks_pieces && pieces > pieces_now && !has_some_from(&run->extras, path))
         fail(STATUS_USAGE,
              "%s holds more of the trace than this merge, whose trace is damaged, so it was left; "

@@ -50,9 +50,11 @@ static void copy_record(void *context, struct entry *entry, const struct source 
         profile_resolve_all(profile);
     if (entry->copy_at == NO_PLACE)
         return;
-    const char *problem = source->encoded_size != entry->size ? "changed while it was being read"
-                          : entry->kind == ENTRY_CHUNK        ? check_piece(source)
-                                                              : NULL;
+    const char *problem = NULL;
+    if (source->encoded_size != entry->size)
+        problem = "changed while it was being read";
+    else if (entry->kind == ENTRY_CHUNK)
+        problem = check_piece(source);
     if (problem)
         run_note_damage(file->run, entry, problem);
     else
@@ -62,8 +64,10 @@ static void copy_record(void *context, struct entry *entry, const struct source 
 void merged_file_begin(struct merged_file *file, const char *path, struct analysis *analysis)
 {
     struct run *run = analysis->run;
-    *file = (struct merged_file){path, run, team.member == 0 ? output_file_open(path) : NULL, -1,
-                                 FILE_HEADER_BYTES};
+    *file = (struct merged_file){.path = path,
+                                 .run = run,
+                                 .stream = team.member == 0 ? output_file_open(path) : NULL,
+                                 .end = FILE_HEADER_BYTES};
     file->job_had_ended = run_has_ended(run);
     if (file->stream && !*output_file_draft())
         fail(STATUS_USAGE, "-o takes the name of a regular file, which %s is not", path);
@@ -132,7 +136,8 @@ static uint64_t settle_records(struct merged_file *file)
             writer_add_gap(&gap, entry->size);
             put_buffer(file, entry->copy_at, &gap);
         }
-        records += !entry->problem;
+        if (!entry->problem)
+            records++;
     }
     profile_free(&profile);
     source_close(&source);
@@ -142,9 +147,10 @@ static uint64_t settle_records(struct merged_file *file)
 void merged_file_commit(struct merged_file *file)
 {
     struct record trailer = {0};
-    struct merge_row facts = {.records = file->records = settle_records(file)};
-    facts.damaged_files = file->run->damaged_files;
-    facts.job_had_ended = file->job_had_ended;
+    file->records = settle_records(file);
+    struct merge_row facts = {.records = file->records,
+                              .damaged_files = file->run->damaged_files,
+                              .job_had_ended = file->job_had_ended};
     ARRAY_OF(struct note_row) notes = {0};
     FOR_ROWS (note, file->run->notes.list)
         ARRAY_PUSH(notes, (struct note_row){*note});

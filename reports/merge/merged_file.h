@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "reports/fold/analysis.h"
+#include "reports/analysis/analysis.h"
 
 struct merged_file {
     const char *path;

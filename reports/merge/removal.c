@@ -21,8 +21,9 @@ static bool is_sound(const char *path, size_t expected_records)
     for (uint64_t at = FILE_HEADER_BYTES; sound && at < source.file_size;
          at += source.encoded_size) {
         sound = !source_read(&source, at, all_sections());
-        records += source.record.process.count || source.record.chunk.count ||
-                   source.record.topology.count;
+        if (source.record.process.count || source.record.chunk.count ||
+            source.record.topology.count)
+            records++;
     }
     source_close(&source);
     return sound && records == expected_records;

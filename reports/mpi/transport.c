@@ -33,5 +33,8 @@ static void finish(void)
     MPI_Finalize();
 }
 
-EXPORTED const struct transport hpcreport_transport = {start, broadcast, send_bytes, receive_bytes,
-                                                       finish};
+EXPORTED const struct transport hpcreport_transport = {.start = start,
+                                                       .broadcast = broadcast,
+                                                       .send = send_bytes,
+                                                       .receive = receive_bytes,
+                                                       .finish = finish};

@@ -3,19 +3,12 @@
 #include <math.h>
 
 #include "reports/render/render.h"
-#include "src/common/text.h"
+#include "reports/render/terminal.h"
 
 json_t *json_of_text(const char *text)
 {
     json_t *string = json_string(text);
-    if (string)
-        return string;
-    size_t size = 4 * strlen(text) + 8;
-    char *escaped = xmalloc(size);
-    text_escape(escaped, size, text);
-    string = json_string(escaped);
-    free(escaped);
-    return string;
+    return string ? string : json_string(printable(text));
 }
 
 json_t *json_of_value(struct value value)

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "reports/table.h"
+#include "reports/table/table.h"
 
 /* Nanoseconds over a day, and no trailing noise. */
 #define JSON_STYLE (JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reports/table.h"
+#include "reports/table/table.h"
 
 struct overview {
     struct table *outcome, *summary, *regions, *imbalance, *mpi;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reports/table.h"
+#include "reports/table/table.h"
 
 enum format {
     FORMAT_TEXT,

@@ -28,10 +28,23 @@ size_t terminal_width(FILE *stream)
 
 void set_style(FILE *stream, enum style style)
 {
-    static const char *const codes[] = {"0", "1", "2", "32", "33", "31"};
+    static const char *const codes[] = {
+        [STYLE_PLAIN] = "0", [STYLE_BOLD] = "1",  [STYLE_DIM] = "2",
+        [STYLE_GOOD] = "32", [STYLE_FAIR] = "33", [STYLE_POOR] = "31"};
     const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
     if (is_terminal(stream) && !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0))
         fprintf(stream, "\033[%sm", codes[style]);
+}
+
+static const char *escaped(const char *text)
+{
+    enum { BYTES_PER_ESCAPE = 4, SPARE_BYTES = 8 };
+    size_t size = BYTES_PER_ESCAPE * strlen(text) + SPARE_BYTES;
+    char *copy = xmalloc(size);
+    text_escape(copy, size, text);
+    const char *kept = intern(copy);
+    free(copy);
+    return kept;
 }
 
 const char *printable(const char *text)
@@ -41,14 +54,10 @@ const char *printable(const char *text)
         at += length;
     if (!*at)
         return text;
-    size_t size = 4 * strlen(text) + 8;
-    char *escaped = xmalloc(size);
-    text_escape(escaped, size, text);
-    const char *kept = intern(escaped);
-    free(escaped);
-    return kept;
+    return escaped(text);
 }
 
+/* In UTF-8, the later bytes of a character begin with the bits 10. */
 static bool starts_character(char byte)
 {
     return (byte & 0xc0) != 0x80;
@@ -58,29 +67,34 @@ size_t text_width(const char *text)
 {
     size_t width = 0;
     for (; *text; text++)
-        width += starts_character(*text);
+        if (starts_character(*text))
+            width++;
     return width;
 }
 
 static const char *skip_characters(const char *text, size_t count)
 {
     for (; *text && (count > 0 || !starts_character(*text)); text++)
-        count -= starts_character(*text);
+        if (starts_character(*text))
+            count--;
     return text;
 }
 
 const char *shortened(const char *text, size_t width)
 {
-    size_t full = text_width(text), kept = width > 2 ? width - 2 : 0;
+    enum { HEAD_ONE_IN = 3 }; /* the end of a name tells more than its start */
+    size_t full = text_width(text);
     if (full <= width)
         return text;
-    return intern_format("%.*s..%s", (int)(skip_characters(text, kept / 3) - text), text,
-                         skip_characters(text, full - (kept - kept / 3)));
+    size_t kept = difference(width, strlen("..")), head = kept / HEAD_ONE_IN, tail = kept - head;
+    return intern_format("%.*s..%s", (int)(skip_characters(text, head) - text), text,
+                         skip_characters(text, full - tail));
 }
 
 void put_indented(FILE *stream, size_t indent, const char *text, size_t width)
 {
-    size_t room = LARGER(difference(width, indent), 20);
+    enum { NARROWEST_PARAGRAPH = 20 };
+    size_t room = LARGER(difference(width, indent), NARROWEST_PARAGRAPH);
     for (text = printable(text);;) {
         const char *end = skip_characters(text, room);
         const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
@@ -101,14 +115,10 @@ void put_wrapped(FILE *stream, const char *lead, const char *text, size_t width)
     putc('\n', stream);
 }
 
-static const char *format_bytes(double bytes)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        bytes /= 1024;
-    return intern_format("%.*f %s", unit ? 1 : 0, bytes, units[unit]);
-}
+/* From here on, %.4g would use an exponent. */
+#define FIVE_DIGITS 1e4
+
+enum { RATIO_DECIMALS = 2 };
 
 const char *format_value(struct value value, enum unit unit, int decimals)
 {
@@ -125,16 +135,8 @@ const char *format_value(struct value value, enum unit unit, int decimals)
     if (unit == CHANGE)
         return intern_format("%+.1f%%", 100 * value.real);
     if (unit == PLAIN)
-        return intern_format(fabs(value.real) >= 1e4 ? "%.0f" : "%.4g", value.real);
-    return intern_format("%.*f", unit == RATIO ? 2 : decimals, value.real);
-}
-
-const char *format_duration(double seconds)
-{
-    if (seconds >= 0.9995 || seconds == 0)
-        return intern_format(seconds >= 99.5 ? "%.0f s" : "%.3g s", seconds);
-    return seconds >= 0.9995e-3 ? intern_format("%.3g ms", seconds * 1e3)
-                                : intern_format("%.3g us", seconds * 1e6);
+        return intern_format(fabs(value.real) >= FIVE_DIGITS ? "%.0f" : "%.4g", value.real);
+    return intern_format("%.*f", unit == RATIO ? RATIO_DECIMALS : decimals, value.real);
 }
 
 void put_notes(FILE *stream, const struct notes *notes, size_t most)

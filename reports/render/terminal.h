@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "reports/table.h"
+#include "reports/table/table.h"
 
 enum { PAGE_WIDTH = 80 };
 
@@ -36,9 +36,6 @@ void put_indented(FILE *stream, size_t indent, const char *text, size_t width);
 
 /* `decimals` applies to seconds. Interned. */
 const char *format_value(struct value value, enum unit unit, int decimals);
-
-/* "1.23 s", "45.6 ms". Interned. */
-const char *format_duration(double seconds);
 
 /* Prints the table's columns that belong in text, squeezed into `width` unless that is 0. */
 void put_table(FILE *stream, const struct table *table, size_t width);

@@ -21,6 +21,10 @@ static const char *cell_text(const struct table *table, const struct row *row, s
     return intern_format("%*s%s", (int)SMALLER(row->depth * INDENT, DEEPEST_INDENT), "", text);
 }
 
+enum decimals { TENTHS = 1, MILLISECONDS = 3, MICROSECONDS = 6 };
+#define COARSE_FROM_S 1e4
+#define MILLISECONDS_FROM_S 0.1
+
 /* All columns of seconds share their precision, so that they can be compared. */
 static int choose_decimals(const struct table *table)
 {
@@ -29,14 +33,17 @@ static int choose_decimals(const struct table *table)
         for (size_t i = 0; i < table->columns.count; i++)
             if (table->columns.rows[i].unit == SECONDS)
                 largest = fmax(largest, fabs(number_of(row->values[i])));
-    return largest >= 1e4 ? 1 : largest >= 0.1 ? 3 : 6;
+    if (largest >= COARSE_FROM_S)
+        return TENTHS;
+    return largest >= MILLISECONDS_FROM_S ? MILLISECONDS : MICROSECONDS;
 }
 
 static struct layout measure(const struct table *table, size_t column, int decimals)
 {
     const struct column *described = &table->columns.rows[column];
-    struct layout layout = {strlen(described->name), !(described->flags & NOT_IN_TEXT), false,
-                            decimals};
+    struct layout layout = {.width = strlen(described->name),
+                            .is_shown = !(described->flags & NOT_IN_TEXT),
+                            .decimals = decimals};
     for (size_t i = 0; layout.is_shown && i < table->rows.count; i++) {
         const struct row *row = &table->rows.rows[i];
         size_t width =
@@ -54,10 +61,11 @@ static void squeeze(const struct table *table, struct layout *layouts, size_t li
         size_t total = 0;
         struct layout *widest = NULL;
         for (size_t i = 0; i < table->columns.count; i++) {
-            total += layouts[i].is_shown ? layouts[i].width + GAP : 0;
+            if (layouts[i].is_shown)
+                total += layouts[i].width + GAP;
             size_t narrowest = LARGER(NARROWEST_TEXT, strlen(table->columns.rows[i].name));
-            if (layouts[i].is_text &&
-                layouts[i].width > (widest ? LARGER(widest->width, narrowest) : narrowest))
+            bool can_shrink = layouts[i].is_text && layouts[i].width > narrowest;
+            if (can_shrink && (!widest || layouts[i].width > widest->width))
                 widest = &layouts[i];
         }
         if (total <= limit + GAP || !widest)

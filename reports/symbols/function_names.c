@@ -141,6 +141,12 @@ static size_t length_before_mark(const char *name)
     return strlen(name) - (ends_with(name, OPENMP_MARK) ? strlen(OPENMP_MARK) : 0);
 }
 
+const char *function_name_unmarked(const char *name)
+{
+    size_t length = length_before_mark(name);
+    return name[length] ? intern_format("%.*s", (int)length, name) : intern(name);
+}
+
 const char *function_name_bounded(const char *name)
 {
     size_t length = length_before_mark(name);
@@ -157,7 +163,10 @@ static size_t last_parenthesis(const char *name, size_t length)
 {
     size_t open = 0;
     for (size_t at = length; at-- > 1 && name[length - 1] == ')';) {
-        open += (size_t)(name[at] == ')') - (name[at] == '(');
+        if (name[at] == ')')
+            open++;
+        else if (name[at] == '(')
+            open--;
         if (!open)
             return at;
     }

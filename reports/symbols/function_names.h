@@ -29,6 +29,9 @@ const char *function_name(const char *base);
 /* Bounds a finished name, and keeps its OpenMP mark. */
 const char *function_name_bounded(const char *name);
 
+/* The function that an OpenMP body was written in; any other name as it is. */
+const char *function_name_unmarked(const char *name);
+
 /* A finished name without the parameters and the place that tell it from its namesakes. */
 const char *function_name_unqualified(const char *name);
 

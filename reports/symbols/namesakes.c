@@ -67,7 +67,8 @@ static struct member *member_for(struct map *members, struct function *function)
 static const char *folder_and_file(const char *path)
 {
     const char *start = file_name_of(path);
-    start -= start > path;
+    if (start > path)
+        start--;
     while (start > path && start[-1] != '/')
         start--;
     return start;
@@ -81,10 +82,11 @@ static const char *describe_place(const struct member *member, enum place place)
         return member->key.scope ? intern_format("in %s", member->key.scope) : NULL;
     if (!file || (place == BY_LINE && !member->key.line))
         return NULL;
-    return place == BY_LINE     ? intern_format("%s:%" PRIu64, file_name_of(file), member->key.line)
-           : place == BY_FILE   ? file_name_of(file)
-           : place == BY_FOLDER ? folder_and_file(file)
-                                : file;
+    if (place == BY_LINE)
+        return intern_format("%s:%" PRIu64, file_name_of(file), member->key.line);
+    if (place == BY_FILE)
+        return file_name_of(file);
+    return place == BY_FOLDER ? folder_and_file(file) : file;
 }
 
 static const char *name_with_place(const struct member *member, enum place place)

@@ -62,11 +62,18 @@ static uint64_t number_at(struct debug_section index, uint64_t offset, size_t si
 /* The columns that matter here. GNU's version 2 has the same numbers, but macros in the last. */
 static const char *section_of_column(uint64_t column, uint64_t version)
 {
-    return column == DW_SECT_INFO                      ? ENTRIES_SECTION
-           : column == DW_SECT_ABBREV                  ? ".debug_abbrev.dwo"
-           : column == DW_SECT_STR_OFFSETS             ? ".debug_str_offsets.dwo"
-           : column == DW_SECT_RNGLISTS && version > 2 ? ".debug_rnglists.dwo"
-                                                       : NULL;
+    switch (column) {
+    case DW_SECT_INFO:
+        return ENTRIES_SECTION;
+    case DW_SECT_ABBREV:
+        return ".debug_abbrev.dwo";
+    case DW_SECT_STR_OFFSETS:
+        return ".debug_str_offsets.dwo";
+    case DW_SECT_RNGLISTS:
+        return version > 2 ? ".debug_rnglists.dwo" : NULL;
+    default:
+        return NULL;
+    }
 }
 
 /* A package's index (DWARF 5, section 7.3.5.3) is a header, the units' ids, the row of each id, a

@@ -40,9 +40,13 @@ void symbol_table_read(struct symbol_table *table, Dwfl_Module *module)
         /* The linker makes hidden symbols local. */
         bool is_global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL || !file ||
                          GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT;
-        ARRAY_PUSH(table->list, (struct table_symbol){address, address + symbol.st_size, text,
-                                                      .is_variable = type == STT_OBJECT, is_global,
-                                                      file, file_number});
+        ARRAY_PUSH(table->list, (struct table_symbol){.start = address,
+                                                      .end = address + symbol.st_size,
+                                                      .text = text,
+                                                      .is_variable = type == STT_OBJECT,
+                                                      .is_global = is_global,
+                                                      .file = file,
+                                                      .file_number = file_number});
         ranges_add(&table->by_address, address, address + symbol.st_size, table->list.count,
                    strlen(text));
     }
@@ -106,15 +110,17 @@ static void add_function(struct table_symbol *symbol, struct map *originals,
     if (symbol->function)
         return;
     if (original && !original->function) {
-        original->function = new_function((struct function){
-            symbol->parts.base, is_external(symbol),
-            .copy = symbol->parts.serial + original->key.file_number, symbol->file});
+        original->function =
+            new_function((struct function){.base = symbol->parts.base,
+                                           .is_external = is_external(symbol),
+                                           .copy = symbol->parts.serial + original->key.file_number,
+                                           .file = symbol->file});
         namesakes_add(namesakes, original->function);
     }
     symbol->function = original ? original->function : NULL;
     if (symbol->parts.is_outlined)
-        symbol->function = new_function(
-            (struct function){symbol->parts.base, .is_outlined = true, symbol->function});
+        symbol->function = new_function((struct function){
+            .base = symbol->parts.base, .is_outlined = true, .parent = symbol->function});
 }
 
 void symbol_table_add_functions(struct symbol_table *table, struct namesakes *namesakes)

@@ -87,10 +87,21 @@ static void open_binary(struct symbol_module *module)
             module->problem = NULL;
 }
 
+/* What stands for a name or a source line that is not known. */
+#define OFFSET_MARK "+0x"
+#define MODULE_AND_OFFSET "%s" OFFSET_MARK "%" PRIx64
+
+static bool is_module_and_offset(const char *name, const char *module)
+{
+    return starts_with(name, module) && starts_with(name + strlen(module), OFFSET_MARK);
+}
+
 static void add_frame(struct known_symbol *known, struct code_frame frame)
 {
-    const char *place = intern_format("%s+0x%" PRIx64, known->symbol.module, known->key.offset);
+    const char *place = intern_format(MODULE_AND_OFFSET, known->symbol.module, known->key.offset);
     frame.function = frame.function ? frame.function : place;
+    /* A merged file stores the stand-in as it would a name, so this cannot be known any sooner. */
+    frame.is_nameless = is_module_and_offset(frame.function, known->symbol.module);
     frame.location =
         frame.file ? intern_format("%s:%" PRIu64, file_name_of(frame.file), frame.line) : place;
     struct symbol *symbol = &known->symbol;
@@ -121,7 +132,7 @@ static void resolve(struct known_symbol *known)
                                 known->key.callee, frames, &known->gap);
     if (module->binary && !frames[depth - 1].function)
         frames[depth - 1].function = intern_format(
-            "%s+0x%" PRIx64, module->name,
+            MODULE_AND_OFFSET, module->name,
             binary_function_start(module->binary,
                                   known->key.offset - (known->key.kind == ADDRESS_RETURN)));
     if (is_vdso(module))
@@ -146,7 +157,9 @@ const struct symbol *symbols_label(const char *text)
     pthread_mutex_lock(&lock);
     struct label *label = map_obtain(&labels, &text);
     if (!label->symbol.depth)
-        *label = (struct label){text, {text}, {NULL, 1, &label->frame}};
+        *label = (struct label){.key = text,
+                                .frame = {.function = text},
+                                .symbol = {.depth = 1, .frames = &label->frame}};
     pthread_mutex_unlock(&lock);
     return &label->symbol;
 }
@@ -189,9 +202,11 @@ void symbols_import(const struct record *record)
             being_read = known;
             known->symbol.module = key.module->name;
             known->gap = intern_known(row->gap);
-            add_frame(known, (struct code_frame){
-                                 *row->function ? function_name_bounded(row->function) : NULL,
-                                 intern_known(row->file), row->line, NULL});
+            add_frame(known,
+                      (struct code_frame){
+                          .function = *row->function ? function_name_bounded(row->function) : NULL,
+                          .file = intern_known(row->file),
+                          .line = row->line});
         }
         pthread_mutex_unlock(&lock);
     }
@@ -210,10 +225,14 @@ void symbols_export(struct record *record)
         const struct known_symbol *known = symbols.items.rows[i];
         for (size_t level = 0; level < known->symbol.depth && !known->is_guess; level++) {
             const struct code_frame *frame = &known->symbol.frames[level];
-            ARRAY_PUSH(symbol_rows,
-                       (struct symbol_row){known->key.module->exported_as, known->key.kind,
-                                           known->key.offset, frame->line, known->key.callee,
-                                           frame->function, frame->file, known->gap});
+            ARRAY_PUSH(symbol_rows, (struct symbol_row){.module = known->key.module->exported_as,
+                                                        .address_kind = known->key.kind,
+                                                        .offset = known->key.offset,
+                                                        .line = frame->line,
+                                                        .callee = known->key.callee,
+                                                        .function = frame->function,
+                                                        .file = frame->file,
+                                                        .gap = known->gap});
         }
     }
     record->modules.rows = module_rows.rows;

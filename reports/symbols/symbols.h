@@ -11,6 +11,7 @@ struct code_frame {
     const char *file;     /* NULL without debug information */
     uint64_t line;
     const char *location; /* file:line, or else module+offset */
+    bool is_nameless;     /* no symbol covers the address */
 };
 
 struct symbol {

@@ -1,3 +1,10 @@
+/* A thread's trace is a series of chunks, each a list of events. An event with a time holds the gap
+ * since the one before; it is a call, a marker, or a move to another region. The events without a
+ * time come before a call, and are its details, such as its messages.
+ *
+ * The trace names only the innermost region, so the walker keeps the stack of those that are open:
+ * a move leaves regions up to the common ancestor, and enters those down to the new one. Overlapped
+ * tasks and frames do not nest in that stack, and go to extra tracks, called lanes. */
 #include "reports/trace/walk.h"
 
 #include <inttypes.h>
@@ -6,7 +13,11 @@
 
 enum { LANES_MAX = 64, DETAILS_MAX = 1 << 16 };
 
-const char *const span_categories[SPAN_KINDS] = {"task", "mpi", "mark", "pause"};
+/* Times are cut off here, so that no sum of those in a damaged trace can overflow. */
+#define LATEST_NS (INT64_MAX / 4)
+
+const char *const span_categories[SPAN_KINDS] = {
+    [SPAN_REGION] = "task", [SPAN_CALL] = "mpi", [SPAN_INSTANT] = "mark", [SPAN_PAUSE] = "pause"};
 
 struct traced_site {
     const char *function;
@@ -51,7 +62,7 @@ static uint64_t job_time(const struct walker *walker, uint64_t ns)
 
 static void open_track(struct walker *walker, struct track *track, const char *name)
 {
-    *track = (struct track){walker->process, walker->tracks++, name};
+    *track = (struct track){.process = walker->process, .number = walker->tracks++, .name = name};
     walker->listener->open(walker->listener->context, track);
 }
 
@@ -87,7 +98,7 @@ static const char *region_name(const struct walker *walker, uint64_t number)
 
 static void move_to_region(struct walker *walker, uint64_t region)
 {
-    uint64_t path[LIMIT_REGION_DEPTH];
+    uint64_t path[LIMIT_REGION_DEPTH]; /* from the new region outwards */
     unsigned length = 0, shared = 0;
     for (; region && length < LIMIT_REGION_DEPTH; length++) {
         path[length] = region;
@@ -104,10 +115,13 @@ static void move_to_region(struct walker *walker, uint64_t region)
         walker->listener->leave(walker->listener->context, &walker->track, span);
     }
     for (; walker->depth < length; walker->depth++) {
-        uint64_t number = walker->open[walker->depth].region = path[length - 1 - walker->depth];
+        uint64_t number = path[length - 1 - walker->depth];
+        walker->open[walker->depth].region = number;
         walker->open[walker->depth].span =
-            (struct span){SPAN_REGION, region_name(walker, number), walker->depth,
-                          job_time(walker, walker->now_ns)};
+            (struct span){.kind = SPAN_REGION,
+                          .name = region_name(walker, number),
+                          .depth = walker->depth,
+                          .start_ns = job_time(walker, walker->now_ns)};
         enter(walker, &walker->track, &walker->open[walker->depth].span);
     }
 }
@@ -128,48 +142,77 @@ static void emit_overlapped(struct walker *walker, const char *name)
         lane->free_from_ns = 0;
     }
     emit(walker, &lane->track,
-         (struct span){SPAN_REGION, name, 0, LARGER(start_ns, lane->free_from_ns), walker->now_ns});
+         (struct span){.kind = SPAN_REGION,
+                       .name = name,
+                       .start_ns = LARGER(start_ns, lane->free_from_ns),
+                       .end_ns = walker->now_ns});
     lane->free_from_ns = walker->now_ns;
+}
+
+/* They are the events without a time just before the call. */
+static void remember_details(struct traced_site *site, const struct record *chunk, size_t call)
+{
+    size_t first = call;
+    while (first > 0 && !trace_kind_has_time(chunk->trace.rows[first - 1].kind))
+        first--;
+    site->first_detail = first;
+    site->detail_count = call - first;
+}
+
+static void repeat_details(struct walker *walker, const struct traced_site *site, size_t call)
+{
+    size_t end = SMALLER(site->first_detail + SMALLER(site->detail_count, DETAILS_MAX), call);
+    for (size_t i = site->first_detail; i < end; i++)
+        ARRAY_PUSH(walker->details, walker->chunk.record.trace.rows[i]);
 }
 
 static void emit_call(struct walker *walker, const struct trace_event_row *call, uint64_t start_ns)
 {
     const struct record *chunk = &walker->chunk.record;
-    struct traced_site unknown = {0}, *site = call->id < walker->sites.count
-                                                  ? &walker->sites.rows[call->id]
-                                                  : &unknown;
+    struct traced_site unknown = {0};
+    struct traced_site *site =
+        call->id < walker->sites.count ? &walker->sites.rows[call->id] : &unknown;
     size_t position = (size_t)(call - chunk->trace.rows);
-    if (call->kind == TRACE_CALL) {
-        for (site->first_detail = position;
-             site->first_detail > 0 &&
-             !trace_kind_has_time(chunk->trace.rows[site->first_detail - 1].kind);)
-            site->first_detail--;
-        site->detail_count = position - site->first_detail;
-    }
-    for (size_t i = 0;
-         call->kind == TRACE_CALL_AGAIN && i < SMALLER(site->detail_count, DETAILS_MAX) &&
-         site->first_detail + i < position;
-         i++)
-        ARRAY_PUSH(walker->details, chunk->trace.rows[site->first_detail + i]);
+    if (call->kind == TRACE_CALL)
+        remember_details(site, chunk, position);
+    else
+        repeat_details(walker, site, position);
     emit(walker, &walker->track,
-         (struct span){SPAN_CALL,
-                       site->function ? site->function : intern("(other)"),
-                       walker->depth,
-                       start_ns,
-                       walker->now_ns,
-                       {walker->details.rows, walker->details.count}});
+         (struct span){.kind = SPAN_CALL,
+                       .name = site->function ? site->function : intern("(other)"),
+                       .depth = walker->depth,
+                       .start_ns = start_ns,
+                       .end_ns = walker->now_ns,
+                       .details = {walker->details.rows, walker->details.count}});
     walker->details.count = 0;
+}
+
+static struct span instant(const char *name, unsigned depth, uint64_t ns)
+{
+    return (struct span){
+        .kind = SPAN_INSTANT, .name = name, .depth = depth, .start_ns = ns, .end_ns = ns};
+}
+
+static uint64_t bounded(uint64_t ns)
+{
+    return SMALLER(ns, LATEST_NS);
 }
 
 static uint64_t later(uint64_t ns, uint64_t more)
 {
-    return SMALLER(ns + SMALLER(more, INT64_MAX / 4), INT64_MAX / 4);
+    return bounded(ns + bounded(more));
+}
+
+/* 0 is the thread's root. */
+static uint64_t innermost_open(const struct walker *walker)
+{
+    return walker->depth ? walker->open[walker->depth - 1].region : 0;
 }
 
 static void walk_chunk(struct walker *walker, const struct record *chunk)
 {
     uint64_t region = chunk->chunk.rows->region;
-    walker->now_ns = LARGER(walker->now_ns, later(0, chunk->chunk.rows->start_ns));
+    walker->now_ns = LARGER(walker->now_ns, bounded(chunk->chunk.rows->start_ns));
     FOR_ROWS (event, chunk->trace) {
         if (event->kind == TRACE_OVERLAP_LENGTH)
             walker->overlap_ns = event->a;
@@ -179,16 +222,14 @@ static void walk_chunk(struct walker *walker, const struct record *chunk)
             continue;
         uint64_t start_ns = later(walker->now_ns, event->a), end_ns = later(start_ns, event->b);
         /* A region that was open at the start of the window is cut there. */
-        if (end_ns >= walker->from_ns &&
-            (walker->depth ? walker->open[walker->depth - 1].region : 0) != region)
+        if (end_ns >= walker->from_ns && innermost_open(walker) != region)
             move_to_region(walker, region);
         walker->now_ns = end_ns;
         if (event->kind == TRACE_CALL || event->kind == TRACE_CALL_AGAIN)
             emit_call(walker, event, start_ns);
         else if (event->kind == TRACE_MARKER)
             emit(walker, &walker->track,
-                 (struct span){SPAN_INSTANT, region_name(walker, event->id), walker->depth, end_ns,
-                               end_ns});
+                 instant(region_name(walker, event->id), walker->depth, end_ns));
         else if (event->kind == TRACE_OVERLAP_END)
             emit_overlapped(walker, region_name(walker, event->id));
         else
@@ -207,8 +248,10 @@ static void learn_names(struct walker *walker, size_t thread)
     FOR_ROWS (region, record->regions) {
         if (region->thread != thread)
             continue;
-        if (!walker->region_names.count)
-            walker->first_region = (size_t)((walker->regions = region) - record->regions.rows);
+        if (!walker->region_names.count) {
+            walker->regions = region;
+            walker->first_region = (size_t)(region - record->regions.rows);
+        }
         ARRAY_PUSH(walker->region_names, intern(*region->name ? region->name : "(other)"));
     }
     FOR_ROWS (site, record->sites) {
@@ -221,14 +264,20 @@ static void learn_names(struct walker *walker, size_t thread)
     }
 }
 
+static const char *name_of_thread(const struct thread_row *thread)
+{
+    if (*thread->name)
+        return intern(thread->name);
+    return thread->is_main ? "main thread" : intern_format("thread %" PRIu64, thread->number);
+}
+
+/* A thread other than the main one gets a track only if it has events. */
 static void walk_thread(struct walker *walker, const struct thread_row *thread)
 {
     struct entry *chunk = run_find_extra(walker->run, ENTRY_CHUNK, walker->process->identity);
     const struct entry *end = chunk ? walker->run->extras.rows + walker->run->extras.count : NULL;
     bool is_open = thread->is_main;
-    const char *name = *thread->name     ? intern(thread->name)
-                       : thread->is_main ? "main thread"
-                                         : intern_format("thread %" PRIu64, thread->number);
+    const char *name = name_of_thread(thread);
     learn_names(walker, (size_t)(thread - walker->record.record.threads.rows));
     walker->now_ns = walker->lane_count = walker->details.count = 0;
     if (is_open)
@@ -264,21 +313,27 @@ static void walk_marks(struct walker *walker)
     uint64_t now_ns = 0, paused_at_ns = 0;
     const char *paused = NULL;
     FOR_ROWS (mark, record->marks) {
-        now_ns = LARGER(now_ns, later(0, mark->time_ns));
+        now_ns = LARGER(now_ns, bounded(mark->time_ns));
         if (mark->kind == MARK_NAMED) {
-            emit(walker, &marks,
-                 (struct span){SPAN_INSTANT, intern(mark->name), 0, now_ns, now_ns});
+            emit(walker, &marks, instant(intern(mark->name), 0, now_ns));
         } else if (mark->kind == MARK_PAUSE && !paused) {
             paused = intern_format("paused by %s", mark->name);
             paused_at_ns = now_ns;
         } else if (mark->kind == MARK_RESUME && paused) {
-            emit(walker, &pauses, (struct span){SPAN_PAUSE, paused, 0, paused_at_ns, now_ns});
+            emit(walker, &pauses,
+                 (struct span){.kind = SPAN_PAUSE,
+                               .name = paused,
+                               .start_ns = paused_at_ns,
+                               .end_ns = now_ns});
             paused = NULL;
         }
     }
     if (paused)
         emit(walker, &pauses,
-             (struct span){SPAN_PAUSE, paused, 0, paused_at_ns, LARGER(now_ns, walker->until_ns)});
+             (struct span){.kind = SPAN_PAUSE,
+                           .name = paused,
+                           .start_ns = paused_at_ns,
+                           .end_ns = LARGER(now_ns, walker->until_ns)});
     close_track(walker, &pauses);
     close_track(walker, &marks);
 }
@@ -290,14 +345,16 @@ static void walk_rank(struct walker *walker, struct entry *entry, uint64_t launc
     const struct process_row *process = walker->record.record.process.rows;
     walker->process = entry;
     walker->tracks = 0;
-    walker->launch_ns = later(0, launch_ns);
-    walker->from_ns = later(0, process->window_start_ns);
+    walker->launch_ns = bounded(launch_ns);
+    walker->from_ns = bounded(process->window_start_ns);
     walker->until_ns =
-        later(0, process->detail_stopped_ns ? 0 : process->span_start_ns + process->elapsed_ns);
-    for (int wants_main = 1; wants_main >= 0; wants_main--)
-        FOR_ROWS (thread, walker->record.record.threads)
-            if ((thread->is_main != 0) == wants_main)
-                walk_thread(walker, thread);
+        bounded(process->detail_stopped_ns ? 0 : process->span_start_ns + process->elapsed_ns);
+    FOR_ROWS (thread, walker->record.record.threads)
+        if (thread->is_main)
+            walk_thread(walker, thread);
+    FOR_ROWS (thread, walker->record.record.threads)
+        if (!thread->is_main)
+            walk_thread(walker, thread);
     walk_marks(walker);
 }
 

@@ -3,7 +3,7 @@
 #ifndef HPCPROF_REPORTS_WALK_H
 #define HPCPROF_REPORTS_WALK_H
 
-#include "reports/fold/selection.h"
+#include "reports/analysis/selection.h"
 
 /* A thread; a lane of its overlapped tasks and frames; or the rank's pauses and marks. */
 struct track {

@@ -1,3 +1,4 @@
+#include "reports/views/all_views.h"
 #include "reports/views/samples.h"
 #include "reports/views/tree.h"
 
@@ -13,14 +14,14 @@ static struct fold_row *row_below(struct fold *fold, struct profile *profile,
 
 static void add_top_down(struct fold *fold, struct profile *profile, const struct stacks *stacks)
 {
-    const char **paths = xcalloc(stacks->nodes.count + 1, sizeof *paths);
+    const char **node_paths = xcalloc(stacks->nodes.count + 1, sizeof *node_paths);
     FOR_ROWS (node, stacks->nodes) {
-        struct fold_row *row =
-            row_below(fold, profile, node->parent == NO_NODE ? NULL : paths[node->parent], node);
-        paths[node - stacks->nodes.rows] = row->key.text[TREE_PATH];
+        struct fold_row *row = row_below(
+            fold, profile, node->parent == NO_NODE ? NULL : node_paths[node->parent], node);
+        node_paths[node - stacks->nodes.rows] = row->key.text[TREE_PATH];
         samples_add_weights(row, profile, node->self, node->total);
     }
-    free(paths);
+    free(node_paths);
 }
 
 /* A path starts at the function that was running; each caller gets the part that came through it.
@@ -82,11 +83,13 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view callgraph_view = {
-    "callgraph",
-    "sampled CPU time by call path",
-    TAKES_PER_THREAD | TAKES_CALLERS | TAKES_CHILDREN,
-    {.samples = true},
-    SAMPLE_STATISTICS,
-    add,
-    finish,
+    .name = "callgraph",
+    .help = "sampled CPU time by call path",
+    .options = TAKES_PER_THREAD | TAKES_CALLERS | TAKES_CHILDREN,
+    .sections = {.samples = true},
+    .statistic_count = SAMPLE_STATISTICS,
+    .add = add,
+    .finish = finish,
+    .page =
+        PAGE_PARTS({.name = "callgraph", .scopes = OF_ANY, .rows_max = 3200, .left_out = "path"}),
 };

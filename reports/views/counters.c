@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "reports/views/all_views.h"
 #include "reports/views/tree.h"
 
 enum { TIME, VALUE, INEXACT, MISSING, STATISTICS };
@@ -22,8 +23,8 @@ static void add_missing(struct fold *fold, const struct profile *profile, size_t
 {
     const struct event_row *described = &profile->record->events.rows[event];
     fold_shared_row(
-        fold,
-        (struct key){KIND_REASON, {intern(described->name), intern(described->missing_because)}});
+        fold, (struct key){.kind = KIND_REASON,
+                           .text = {intern(described->name), intern(described->missing_because)}});
     for (size_t region = 0; region < profile->regions.count; region++)
         if (region_is_shown(profile, region))
             fold_add(row_for(fold, profile, region, event), MISSING, 1);
@@ -44,7 +45,7 @@ static void add(struct fold *fold, struct profile *profile)
                          record->regions.rows[count->region].kind == REGION_ROOT;
         if (!use_total) {
             fold_add(row, VALUE, count->value);
-            fold_add(row, INEXACT, !count->exact);
+            fold_count_if(row, INEXACT, !count->exact);
         } else if (profile->regions.rows[count->region].thread->is_main) {
             fold_add(row, VALUE, event->process_total);
         }
@@ -84,8 +85,11 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view counters_view = {
-    "counters",       "PAPI and operating-system events in each region",
-    TAKES_PER_THREAD, {.counts = true},
-    STATISTICS,       add,
-    finish,
+    .name = "counters",
+    .help = "PAPI and operating-system events in each region",
+    .options = TAKES_PER_THREAD | NOT_ON_PAGE,
+    .sections = {.counts = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
 };

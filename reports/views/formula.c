@@ -59,7 +59,7 @@ static double sum(struct parser *parser)
 
 double formula_evaluate(const char *formula, double (*look_up)(void *, const char *), void *context)
 {
-    struct parser parser = {formula, "", look_up, context};
+    struct parser parser = {.rest = formula, .look_up = look_up, .context = context};
     metric_next_word(&parser.rest, parser.word);
     return sum(&parser);
 }

@@ -1,26 +1,36 @@
 /* The page's heat map: each rank's share of time in MPI, as the run goes on. */
 #include "reports/fold/window.h"
-#include "reports/views/view.h"
+#include "reports/views/all_views.h"
 
-enum { HEAT_COLUMNS = 64, PARTS = 10000 };
+enum { HEAT_COLUMNS = 64 };
+
+/* A fold holds integers, so a share is kept in this many parts. */
+enum { PARTS = 10000 };
 
 static uint64_t column_ns(const struct query *query)
 {
     return query->extent.elapsed_ns / HEAT_COLUMNS + 1;
 }
 
-enum { MPI_PARTS, USEFUL_PARTS, HEAT_STATISTICS };
+/* The two add up to PARTS. A fold names the rank of a maximum only, so the second is there to name
+ * the rank that has least of the first. */
+enum { MPI_PARTS, USEFUL_PARTS, STATISTICS };
+enum { BIN, COLUMN };
 
 /* Time counts from the start of each rank's span. */
-static void add_heat(struct fold *fold, struct profile *profile)
+static void add(struct fold *fold, struct profile *profile)
 {
     const struct record *record = profile->record;
     double collected[LIMIT_SLICES] = {0}, mpi[LIMIT_SLICES] = {0};
     FOR_ROWS (sum, record->slice_sums) {
         const struct profile_region *region = &profile->regions.rows[sum->region];
-        if (sum->slice < LIMIT_SLICES && region->selected && region->thread->is_main &&
-            record->regions.rows[sum->region].kind != REGION_OVERLAPPED)
-            (*sum->function ? mpi : collected)[sum->slice] += (double)sum->time_us;
+        if (sum->slice >= LIMIT_SLICES || !region->selected || !region->thread->is_main ||
+            record->regions.rows[sum->region].kind == REGION_OVERLAPPED)
+            continue;
+        if (*sum->function)
+            mpi[sum->slice] += (double)sum->time_us;
+        else
+            collected[sum->slice] += (double)sum->time_us;
     }
     uint64_t width = column_ns(profile->query),
              bin = profile->process->rank / query_ranks_in_bin(profile->query);
@@ -46,7 +56,7 @@ static void add_heat(struct fold *fold, struct profile *profile)
 }
 
 /* The rank shown for a bin is the one furthest from its mean, so that an outlier stays visible. */
-static void finish_heat(struct sheet *sheet)
+static void finish(struct sheet *sheet)
 {
     static const struct column columns[] = {{"first_rank"}, {"last_rank"}, {"start_s"},
                                             {"end_s"},      {"rank"},      {"mpi_share"}};
@@ -55,7 +65,7 @@ static void finish_heat(struct sheet *sheet)
     FOR_FOLD (row, sheet->fold, 0) {
         const struct statistic *mpi = &row->statistics[MPI_PARTS];
         bool is_high = (double)(mpi->max + mpi->min) > 2 * mean_of(row, MPI_PARTS);
-        uint64_t first = row->key.number[0] * size, start = row->key.number[1] * width;
+        uint64_t first = row->key.number[BIN] * size, start = row->key.number[COLUMN] * width;
         SHEET_ADD(sheet, &row->key, 0, integer_value(first),
                   integer_value(SMALLER(first + size, sheet->coverage->ranks_expected) - 1),
                   seconds_value((double)start), seconds_value((double)(start + width)),
@@ -64,5 +74,12 @@ static void finish_heat(struct sheet *sheet)
     }
 }
 
-const struct view heat_view = {"heat",          NULL,     0,          {.slice_sums = true},
-                               HEAT_STATISTICS, add_heat, finish_heat};
+const struct view heat_view = {
+    .name = "heat",
+    .options = NOT_A_COMMAND,
+    .sections = {.slice_sums = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .page = PAGE_PARTS({.name = "heat", .scopes = OF_JOB | OF_REGION}),
+};

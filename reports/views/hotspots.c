@@ -1,3 +1,4 @@
+#include "reports/views/all_views.h"
 #include "reports/views/samples.h"
 
 enum { FUNCTION, MODULE, LOCATION, FILE_PATH };
@@ -5,9 +6,10 @@ enum { MPI_NS = SAMPLE_STATISTICS, STATISTICS };
 
 static struct key key_of(const struct stack_node *node, bool by_line)
 {
-    return (struct key){.text = {node->code->function, node->module,
-                                 by_line ? node->code->location : NULL,
-                                 by_line ? node->code->file : NULL}};
+    return (struct key){.text = {[FUNCTION] = node->code->function,
+                                 [MODULE] = node->module,
+                                 [LOCATION] = by_line ? node->code->location : NULL,
+                                 [FILE_PATH] = by_line ? node->code->file : NULL}};
 }
 
 /* A recursive function's time is counted where it is outermost. */
@@ -35,6 +37,10 @@ static void add(struct fold *fold, struct profile *profile)
     samples_add_method(fold, profile);
 }
 
+/* The total counts so little in a row's weight that it only orders the functions that have no time
+ * of their own. */
+#define TIE_BREAKER 1e-12
+
 static void finish(struct sheet *sheet)
 {
     bool on_event = samples_explain(sheet);
@@ -61,9 +67,8 @@ static void finish(struct sheet *sheet)
     FOR_FOLD (row, sheet->fold, 0) {
         const struct statistic *self = &row->statistics[SELF_NS];
         uint64_t able = sheet_ranks_able(sheet, row);
-        /* The total only orders the functions that have no time of their own. */
         double weight = on_event ? sum_of(row, SELF_EVENTS)
-                                 : sum_of(row, SELF_NS) + 1e-12 * sum_of(row, TOTAL_NS);
+                                 : sum_of(row, SELF_NS) + TIE_BREAKER * sum_of(row, TOTAL_NS);
         SHEET_ADD(sheet, &row->key, weight, text_value(row->key.text[FUNCTION]),
                   text_value(row->key.text[MODULE]), text_value(row->key.text[LOCATION]),
                   value_if(!on_event, seconds_value(sum_of(row, SELF_NS))),
@@ -81,11 +86,12 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view hotspots_view = {
-    "hotspots",
-    "sampled CPU time by function or line",
-    TAKES_PER_THREAD | TAKES_BY_LINE | TAKES_CHILDREN,
-    {.samples = true},
-    STATISTICS,
-    add,
-    finish,
+    .name = "hotspots",
+    .help = "sampled CPU time by function or line",
+    .options = TAKES_PER_THREAD | TAKES_BY_LINE | TAKES_CHILDREN,
+    .sections = {.samples = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .page = PAGE_PARTS({.name = "hotspots", .scopes = OF_ANY, .rows_max = 400}),
 };

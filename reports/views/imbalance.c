@@ -1,6 +1,7 @@
 #include <math.h>
 
-#include "reports/views/tree.h"
+#include "reports/views/all_views.h"
+#include "reports/views/slowest.h"
 
 enum { USEFUL, MPI_UNKNOWN, STATISTICS };
 
@@ -15,7 +16,7 @@ static void add(struct fold *fold, struct profile *profile)
             continue;
         struct fold_row *row = fold_row(fold, profile, NULL, region_key(region));
         fold_add(row, USEFUL, difference(stored->time_ns, region->mpi_ns));
-        fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
+        fold_count_if(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     }
 }
 
@@ -47,12 +48,59 @@ static void finish(struct sheet *sheet)
     sheet_sort(sheet);
 }
 
+/* The longest wait is mentioned if it is this share of the imbalance, and is put down to the
+ * slowest rank if that caused this share of it. */
+#define WAIT_WORTH_MENTIONING 0.2
+#define SHARE_THAT_BLAMES 0.25
+
+/* A sentence and a space, or nothing. */
+static const char *describe_longest_wait(const struct finder *finder, double slowest)
+{
+    const struct table *waits = sheet_part(finder->sheet, &waits_view);
+    double wait = table_first_number(waits, "wait_s"), mean_wait = wait / finder->ranks;
+    if (mean_wait < WAIT_WORTH_MENTIONING * finder->imbalance)
+        return "";
+    const struct row *row = waits->rows.rows;
+    const char *where = intern_format("in %s at %s", table_text(waits, row, "function"),
+                                      table_text(waits, row, "place"));
+    double waiting_rank = table_number(waits, row, "waiting_rank");
+    bool is_for_slowest = table_number(waits, row, "late_rank") == slowest &&
+                          table_number(waits, row, "late_share") >= SHARE_THAT_BLAMES &&
+                          waiting_rank != slowest;
+    if (!is_for_slowest)
+        return intern_format("Ranks wait %s on average for busier ones, %s. ",
+                             format_duration(mean_wait), where);
+    /* That rank's time is taken to divide into wait and transfer as the site's does. */
+    double its_wait =
+        table_number(waits, row, "time_max_s") * wait / table_number(waits, row, "time_s");
+    return intern_format("Rank %.0f waits %s for rank %.0f, %s. ", waiting_rank,
+                         format_duration(its_wait), slowest, where);
+}
+
+/* The runs of --repeat stand as ranks, but do not wait for each other. */
+static void find(const struct finder *finder)
+{
+    if (finder->sheet->coverage->is_repeated || finder->ranks < 2 ||
+        finder->imbalance < finder_threshold(finder))
+        return;
+    double slowest = table_first_number(sheet_part(finder->sheet, &summary_view), "slowest_rank");
+    const char *evidence = intern_format("%s%s", describe_longest_wait(finder, slowest),
+                                         explain_slowest_rank(finder, (uint64_t)slowest));
+    finder_add(finder, (struct finding){.kind = "imbalance",
+                                        .saving = finder->imbalance,
+                                        .evidence = evidence,
+                                        .fix = "Even work"});
+}
+
 const struct view imbalance_view = {
-    "imbalance",
-    "how evenly each region's work is spread over the ranks",
-    TAKES_WINDOW | COMPARES_RANKS,
-    {.process = true},
-    STATISTICS,
-    add,
-    finish,
+    .name = "imbalance",
+    .help = "how evenly each region's work is spread over the ranks",
+    .options = TAKES_WINDOW | COMPARES_RANKS,
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .findings = {.find = find,
+                 .needs = VIEW_CHOICES({&imbalance_view}, {&waits_view}, {&hotspots_view},
+                                       {&effort_view})},
+    .page = PAGE_PARTS({.name = "imbalance", .scopes = OF_JOB, .rows_max = 1600}),
 };

@@ -2,7 +2,7 @@
 #ifndef HPCPROF_REPORTS_MACHINE_H
 #define HPCPROF_REPORTS_MACHINE_H
 
-#include "reports/views/view.h"
+#include "reports/analysis/sheet.h"
 #include "src/format/cpu_list.h"
 
 /* A row for each rank, whose CPUs are those of all its threads. */

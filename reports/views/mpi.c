@@ -1,9 +1,21 @@
 #include <inttypes.h>
 
-#include "reports/views/view.h"
+#include "reports/views/all_views.h"
 #include "src/common/text.h"
 
 enum { CALLS, TIME, SENT, RECEIVED, UNKNOWN, TIMED, STATISTICS };
+enum { SIZE_CLASS };
+
+static struct key key_of(struct profile *profile, const struct site_row *site,
+                         const struct call_row *call)
+{
+    const char *function = intern(site->function);
+    if (profile->query->by == BY_SITE)
+        return site_key(function, profile_site_symbol(profile, site));
+    uint64_t size_class = profile->query->by == BY_SIZE ? call->size_class : SIZE_CLASS_NONE;
+    return (struct key){.text = {[SITE_FUNCTION] = function},
+                        .number = {[SIZE_CLASS] = size_class}};
+}
 
 static void add(struct fold *fold, struct profile *profile)
 {
@@ -14,16 +26,10 @@ static void add(struct fold *fold, struct profile *profile)
         const struct profile_region *region = &profile->regions.rows[site->region];
         if (!region->selected)
             continue;
-        if (profile->query->by == BY_SIZE)
-            row = fold_row(
-                fold, profile, region->thread,
-                (struct key){.text = {intern(site->function)}, .number = {call->size_class}});
-        else if (!row || call[-1].site != call->site)
-            row =
-                fold_row(fold, profile, region->thread,
-                         profile->query->by == BY_SITE
-                             ? site_key(intern(site->function), profile_site_symbol(profile, site))
-                             : (struct key){.text = {intern(site->function)}});
+        /* A site's size classes follow each other, and mostly go to the same row. */
+        bool has_same_row = row && call[-1].site == call->site && profile->query->by != BY_SIZE;
+        if (!has_same_row)
+            row = fold_row(fold, profile, region->thread, key_of(profile, site, call));
         fold_add(row, CALLS, call->calls);
         fold_add(row, TIME, call->time_ns);
         fold_add(row, SENT, call->bytes_sent);
@@ -57,8 +63,8 @@ static void finish(struct sheet *sheet)
         SHEET_ADD(
             sheet, key, sum_of(row, TIME), text_value(key->text[SITE_FUNCTION]),
             text_value(key->text[SITE_CALLER]), text_value(key->text[SITE_LOCATION]),
-            value_if(key->number[0] != SIZE_CLASS_NONE,
-                     integer_value(size_class_max_bytes(key->number[0]))),
+            value_if(key->number[SIZE_CLASS] != SIZE_CLASS_NONE,
+                     integer_value(size_class_max_bytes(key->number[SIZE_CLASS]))),
             total_value(row, CALLS), value_if(sum_of(row, TIMED), seconds_value(sum_of(row, TIME))),
             total_value(row, SENT),
             value_if(sum_of(row, RECEIVED) || !sum_of(row, UNKNOWN), total_value(row, RECEIVED)));
@@ -76,12 +82,48 @@ static void finish(struct sheet *sheet)
     sheet_sort(sheet);
 }
 
+enum { SMALL_BYTES = 1024, MANY_A_SECOND = 50000 };
+
+/* A small message costs the same whatever its size, so half as many take half the time. */
+#define SHARE_SAVED 0.5
+
+static bool is_small_send(const struct table *sizes, const struct row *row)
+{
+    return table_number(sizes, row, "size_max_bytes") <= SMALL_BYTES &&
+           table_number(sizes, row, "bytes_sent") &&
+           strcasestr(table_text(sizes, row, "function"), "send");
+}
+
+static void find_small_messages(const struct finder *finder)
+{
+    const struct table *sizes = sheet_part_by(finder->sheet, &mpi_view, BY_SIZE);
+    double messages = 0; /* of the mean rank, like the times below */
+    FOR_ROWS (row, sizes->rows)
+        if (is_small_send(sizes, row))
+            messages += table_number(sizes, row, "calls") / finder->ranks;
+    double in_mpi = table_first_number(sheet_part(finder->sheet, &summary_view), "mpi_mean_s");
+    double wait = table_sum(sheet_part(finder->sheet, &waits_view), "wait_s") / finder->ranks;
+    double transfer = in_mpi - wait, saving = SHARE_SAVED * transfer;
+    if (messages < MANY_A_SECOND * finder->span || saving < ROUGH_MARGIN * finder_threshold(finder))
+        return;
+    const char *evidence =
+        intern_format("Each rank sends %.0f messages of at most 1 KiB, and spends %s transferring.",
+                      messages, format_duration(transfer));
+    finder_add(finder, (struct finding){.kind = "messages",
+                                        .saving = saving,
+                                        .evidence = evidence,
+                                        .fix = "Half as many, twice as large,"});
+}
+
 const struct view mpi_view = {
-    "mpi",
-    "calls, time and bytes for each MPI function, call site or message size",
-    TAKES_PER_THREAD | TAKES_WINDOW | TAKES_BY_SITE | TAKES_BY_SIZE,
-    {.process = true},
-    STATISTICS,
-    add,
-    finish,
+    .name = "mpi",
+    .help = "calls, time and bytes for each MPI function, call site or message size",
+    .options = TAKES_PER_THREAD | TAKES_WINDOW | TAKES_BY_SITE | TAKES_BY_SIZE,
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .findings = {.find = find_small_messages,
+                 .needs = VIEW_CHOICES({&mpi_view, BY_SIZE}, {&waits_view})},
+    .page = PAGE_PARTS({.name = "sites", .scopes = OF_ANY, .rows_max = 400, .by = BY_SITE},
+                       {.name = "sizes", .scopes = OF_ANY, .rows_max = 1600, .by = BY_SIZE}),
 };

@@ -1,5 +1,6 @@
 /* How a job that did not finish has ended, and where its ranks were. It has only notes, which go
  * before all else in the summary. */
+#include "reports/views/all_views.h"
 #include "reports/views/positions.h"
 
 /* Any more are left to the status view. */
@@ -26,7 +27,7 @@ static void finish(struct sheet *sheet)
                                              [FATE_KILLED_AFTERWARDS] =
                                                  "killed in or after MPI_Finalize",
                                              [FATE_LEFT_EARLY] = "exited without MPI_Finalize"};
-    const char *const *ranks = sheet->coverage->ranks_with_fate, *text = verdict(ranks);
+    const char *const *ranks = sheet->coverage->fates.ranks, *text = verdict(ranks);
     struct notes *notes = &sheet->table->notes;
     if (!text)
         return;
@@ -42,5 +43,10 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view outcome_view = {
-    "outcome", NULL, 0, {.positions = true}, 0, positions_add, finish,
+    .name = "outcome",
+    .options = NOT_A_COMMAND,
+    .sections = {.positions = true},
+    .add = positions_add,
+    .finish = finish,
+    .page = PAGE_PARTS({.name = "outcome", .scopes = OF_JOB}),
 };

@@ -1,3 +1,4 @@
+#include "reports/views/all_views.h"
 #include "reports/views/machine.h"
 
 enum problem { NONE, SHARES_CORE, TOO_MANY_THREADS, UNBOUND, SPANS_NUMA, PROBLEMS };
@@ -52,24 +53,39 @@ static void measure_crowding(const struct host *host, struct crowding *crowding)
     crowding->ranks = host->ranks.count;
 }
 
+/* Of the most crowded of these cores. */
+static double highest_load(const struct host *host, const struct crowding *crowding,
+                           const struct cpu_list *cores)
+{
+    double load = 0;
+    FOR_ROWS (cpu, host->cpus)
+        if (cpu_list_has(cores, cpu->core))
+            load = LARGER(load, crowding->load[cpu->core]);
+    return load;
+}
+
+/* More than one rank, with room for the rounding in a sum of parts. */
+#define SHARED_LOAD 1.01
+
+/* What is lost is measured against an even spread of the host's ranks over all its cores. */
 static struct verdict judge(const struct host *host, const struct crowding *crowding,
                             const struct footprint *own, uint64_t busy_threads)
 {
-    double load = 0, cpus = (double)cpu_list_count(&own->cpus),
-           all_cores = (double)cpu_list_count(&crowding->allowed.cores);
-    FOR_ROWS (cpu, host->cpus)
-        load =
-            cpu_list_has(&own->cores, cpu->core) ? LARGER(load, crowding->load[cpu->core]) : load;
-    bool is_bound = cpus < (double)cpu_list_count(&crowding->allowed.cpus);
-    if (load > 1.01 && crowding->idle_cores)
-        return (struct verdict){SHARES_CORE,
-                                1 - LARGER((double)crowding->ranks / all_cores, 1) / load};
-    if ((double)busy_threads > cpus && is_bound)
-        return (struct verdict){TOO_MANY_THREADS,
-                                LARGER(0, 1 - cpus / SMALLER((double)busy_threads,
-                                                             all_cores / (double)crowding->ranks))};
-    if (!is_bound && all_cores > 1 && host->has_topology &&
-        (crowding->ranks > 1 || busy_threads == 1))
+    double load = highest_load(host, crowding, &own->cores);
+    double own_cpus = (double)cpu_list_count(&own->cpus);
+    double all_cores = (double)cpu_list_count(&crowding->allowed.cores);
+    bool is_bound = own_cpus < (double)cpu_list_count(&crowding->allowed.cpus);
+    if (load > SHARED_LOAD && crowding->idle_cores) {
+        double even_load = LARGER((double)crowding->ranks / all_cores, 1);
+        return (struct verdict){SHARES_CORE, 1 - even_load / load};
+    }
+    if ((double)busy_threads > own_cpus && is_bound) {
+        double usable_cores = SMALLER((double)busy_threads, all_cores / (double)crowding->ranks);
+        return (struct verdict){TOO_MANY_THREADS, LARGER(0, 1 - own_cpus / usable_cores)};
+    }
+    /* A threaded rank that has its host to itself is meant to spread over it. */
+    bool should_be_bound = crowding->ranks > 1 || busy_threads == 1;
+    if (!is_bound && should_be_bound && all_cores > 1 && host->has_topology)
         return (struct verdict){UNBOUND, 0};
     return (struct verdict){cpu_list_count(&own->numa_nodes) > 1 ? SPANS_NUMA : NONE, 0};
 }
@@ -85,7 +101,8 @@ static void add_row(struct sheet *sheet, const struct host *host, const struct f
                     const struct footprint *own, struct verdict verdict)
 {
     const struct key *key = &row->key;
-    SHEET_ADD(sheet, key, verdict.problem != NONE, integer_value(key->rank), text_value(host->key),
+    double weight = verdict.problem == NONE ? 0 : 1;
+    SHEET_ADD(sheet, key, weight, integer_value(key->rank), text_value(host->key),
               text_value(key->text[PLACED_CPUS]),
               value_if(host->has_topology, integer_value(cpu_list_count(&own->cores))),
               value_if(host->has_topology, integer_value(cpu_list_count(&own->numa_nodes))),
@@ -94,7 +111,8 @@ static void add_row(struct sheet *sheet, const struct host *host, const struct f
               text_value(problems[verdict.problem].name),
               text_value(problems[verdict.problem].remedy),
               value_if(verdict.lost_share > 0,
-                       seconds_value(verdict.lost_share * sum_of(row, PLACED_ELAPSED))));
+                       seconds_value(verdict.lost_share * sum_of(row, PLACED_ELAPSED))),
+              integer_value(verdict.problem));
 }
 
 static int by_rank(const void *a, const void *b)
@@ -123,18 +141,34 @@ static void add_ranks(struct sheet *sheet, const struct map *hosts)
     ARRAY_SORT(sheet->table->rows, by_rank);
 }
 
-static void note_problems(struct sheet *sheet)
+static enum problem problem_of(const struct table *placement, const struct row *row)
 {
-    struct table *table = sheet->table;
-    for (int problem = NONE + 1; problem < PROBLEMS; problem++) {
-        struct rank_set ranks = {0};
-        FOR_ROWS (row, table->rows)
-            if (table_text(table, row, "problem") == problems[problem].name)
-                rank_set_add(&ranks, row->values[0].integer, row->values[0].integer);
-        if (ranks.ranges.count)
-            notes_add(&table->notes, "%s: %s. Use %s.", rank_set_subject(&ranks),
-                      problems[problem].finding, problems[problem].remedy);
-        free(ranks.ranges.rows);
+    return (enum problem)table_value(placement, row, "problem_number").integer;
+}
+
+/* Which ranks have the problem, and its remedy. NULL if none has it. */
+static const char *describe_problem(const struct table *placement, enum problem problem)
+{
+    struct rank_set ranks = {0};
+    FOR_ROWS (row, placement->rows)
+        if (problem_of(placement, row) == problem) {
+            uint64_t rank = table_value(placement, row, "rank").integer;
+            rank_set_add(&ranks, rank, rank);
+        }
+    if (!ranks.ranges.count)
+        return NULL;
+    const char *subject = rank_set_subject(&ranks);
+    free(ranks.ranges.rows);
+    return intern_format("%s: %s. Use %s.", subject, problems[problem].finding,
+                         problems[problem].remedy);
+}
+
+static void note_problems(struct table *placement)
+{
+    for (enum problem problem = NONE + 1; problem < PROBLEMS; problem++) {
+        const char *description = describe_problem(placement, problem);
+        if (description)
+            notes_push(&placement->notes, description);
     }
 }
 
@@ -153,12 +187,13 @@ static void finish(struct sheet *sheet)
         {"problem"},
         {"remedy", PLAIN, NOT_IN_TEXT},
         {"lost_s", SECONDS, NOT_IN_TEXT},
+        {"problem_number", PLAIN, PRIVATE},
     };
     SHEET_BEGIN(sheet, columns);
     struct map hosts = machine_hosts(sheet);
     if (!sheet->query->per_thread) {
         add_ranks(sheet, &hosts);
-        note_problems(sheet);
+        note_problems(sheet->table);
     }
     FOR_FOLD (thread, sheet->fold, KIND_PLACED_THREAD) {
         const struct host *host = map_find(&hosts, &thread->key.text[PLACED_HOST]);
@@ -169,12 +204,33 @@ static void finish(struct sheet *sheet)
     machine_free(&hosts);
 }
 
+/* The job waits for the rank that loses most. */
+static void find(const struct finder *finder)
+{
+    const struct table *placement = sheet_part(finder->sheet, &placement_view);
+    enum problem worst = NONE;
+    double saving = 0;
+    FOR_ROWS (row, placement->rows) {
+        double lost = table_number(placement, row, "lost_s");
+        if (lost > saving) {
+            saving = lost;
+            worst = problem_of(placement, row);
+        }
+    }
+    if (saving >= finder_threshold(finder))
+        finder_add(finder, (struct finding){.kind = "placement",
+                                            .saving = saving,
+                                            .evidence = describe_problem(placement, worst),
+                                            .fix = "That"});
+}
+
 const struct view placement_view = {
-    "placement",
-    "each rank's cores, caches and NUMA nodes, and bad bindings",
-    TAKES_PER_THREAD,
-    {.process = true},
-    PLACED_STATISTICS,
-    machine_add,
-    finish,
+    .name = "placement",
+    .help = "each rank's cores, caches and NUMA nodes, and bad bindings",
+    .options = TAKES_PER_THREAD | OF_WHOLE_RANKS,
+    .statistic_count = PLACED_STATISTICS,
+    .add = machine_add,
+    .finish = finish,
+    .findings = {.find = find, .needs = VIEW_CHOICES({&placement_view})},
+    .page = PAGE_PARTS({.name = "placement", .scopes = OF_JOB, .rows_max = 256}),
 };

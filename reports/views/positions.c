@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "reports/render/terminal.h"
+#include "reports/views/all_views.h"
 
 /* Far from the kinds of the views that hold positions beside rows of their own. */
 enum { KIND_UNSURE_PEER = 1000 };
@@ -36,22 +36,29 @@ struct value positions_direction_value(uint64_t direction)
 
 struct value positions_peer_or_tag_value(uint64_t stored)
 {
-    return stored == POSITION_UNKNOWN ? null_value()
-           : stored == POSITION_ANY   ? text_value("any")
-                                      : integer_value(stored - POSITION_FIRST_VALUE);
+    if (stored == POSITION_UNKNOWN)
+        return null_value();
+    return stored == POSITION_ANY ? text_value("any")
+                                  : integer_value(stored - POSITION_FIRST_VALUE);
 }
 
-/* The main thread's, unless only another thread is inside MPI. */
+/* A thread inside MPI tells more than one outside, and otherwise the main thread more than others.
+ */
+static int interest_of(const struct profile *profile, const struct position_row *position)
+{
+    enum { OTHER_THREAD, MAIN_THREAD, OTHER_THREAD_IN_MPI, MAIN_THREAD_IN_MPI };
+    bool is_main = profile->regions.rows[position->region].thread->is_main;
+    if (*position->function)
+        return is_main ? MAIN_THREAD_IN_MPI : OTHER_THREAD_IN_MPI;
+    return is_main ? MAIN_THREAD : OTHER_THREAD;
+}
+
 static const struct position_row *telling_position(const struct profile *profile)
 {
     const struct position_row *best = NULL;
-    int best_score = -1;
-    FOR_ROWS (position, profile->record->positions) {
-        int score = 2 * (*position->function != '\0') +
-                    (profile->regions.rows[position->region].thread->is_main != 0);
-        best = score > best_score ? position : best;
-        best_score = LARGER(score, best_score);
-    }
+    FOR_ROWS (position, profile->record->positions)
+        if (!best || interest_of(profile, position) > interest_of(profile, best))
+            best = position;
     return best;
 }
 
@@ -80,16 +87,22 @@ void positions_add(struct fold *fold, struct profile *profile)
                                                 position->offset, function));
     key.text[POSITION_REGION] = profile->regions.rows[position->region].path;
     key.number[POSITION_DURATION] = position->duration_ns;
-    enum state state = state_of_process(profile);
-    key.number[POSITION_STATE] =
-        (union packed_state){{state, position->direction, position->peer, position->tag}}.number;
+    union packed_state packed = {.state = state_of_process(profile),
+                                 .direction = position->direction,
+                                 .peer = position->peer,
+                                 .tag = position->tag};
+    key.number[POSITION_STATE] = packed.number;
     key.rank = process->rank;
     fold_shared_row(fold, key);
     /* Only Open MPI shows which of a call's requests are complete already. */
     if (position->direction && function && ends_with(function, "all") &&
         !starts_with(process->mpi_library, "Open MPI"))
-        fold_shared_row(fold, (struct key){KIND_UNSURE_PEER});
+        fold_shared_row(fold, (struct key){.kind = KIND_UNSURE_PEER});
 }
+
+/* Thousands of ranks must fit a few lines. So ranks are first put together by place: call site,
+ * region, state and direction. Those of a place are then grouped by a pattern in their messages,
+ * such as "all wait for rank 0" or "each waits for the rank above". */
 
 /* How the peers of a group's ranks are alike. */
 enum likeness { SAME_MESSAGE, SAME_PEER, SAME_DISTANCE, UNLIKE };
@@ -118,7 +131,7 @@ static struct pattern pattern_of(const struct key *position, enum likeness liken
     struct pattern pattern = {*position, likeness};
     pattern.place.rank = pattern.place.number[POSITION_DURATION] = 0;
     pattern.place.number[POSITION_STATE] =
-        (union packed_state){{packed.state, packed.direction}}.number;
+        (union packed_state){.state = packed.state, .direction = packed.direction}.number;
     if (likeness == SAME_DISTANCE && packed.peer >= POSITION_FIRST_VALUE)
         pattern.value = (int64_t)packed.peer - POSITION_FIRST_VALUE - (int64_t)position->rank;
     else if (likeness == SAME_DISTANCE || likeness == SAME_PEER)
@@ -145,6 +158,7 @@ static void join_group(struct map *groups, const struct key *position, enum like
     rank_set_add(&group->ranks, position->rank, position->rank);
 }
 
+/* The pattern that most of some ranks have, and how many patterns they have. */
 struct census {
     struct pattern commonest;
     size_t its_ranks, patterns;
@@ -236,10 +250,11 @@ static void free_groups(struct map *groups)
 
 static struct value peer_value(const struct group *group)
 {
-    return !group->peers_differ ? positions_peer_or_tag_value(group->message.peer)
-           : group->key.likeness == SAME_DISTANCE
-               ? text_value(intern_format("rank%+" PRId64, group->key.value))
-               : text_value("various");
+    if (!group->peers_differ)
+        return positions_peer_or_tag_value(group->message.peer);
+    if (group->key.likeness == SAME_DISTANCE)
+        return text_value(intern_format("rank%+" PRId64, group->key.value));
+    return text_value("various");
 }
 
 static struct value tag_value(const struct group *group)
@@ -254,33 +269,50 @@ static const char *peer_in_words(const struct group *group)
     int64_t distance = group->key.value;
     if (group->peers_differ && group->key.likeness != SAME_DISTANCE)
         return "various ranks";
+    if (group->peers_differ && distance == 0)
+        return "itself";
     if (group->peers_differ)
-        return !distance ? "itself"
-                         : intern_format("the rank %" PRId64 " %s", imaxabs(distance),
-                                         distance > 0 ? "above" : "below");
-    return peer == POSITION_UNKNOWN ? "an unknown rank"
-           : peer == POSITION_ANY   ? "any rank"
-                                    : intern_format("rank %" PRIu64, peer - POSITION_FIRST_VALUE);
+        return intern_format("the rank %" PRId64 " %s", imaxabs(distance),
+                             distance > 0 ? "above" : "below");
+    if (peer == POSITION_UNKNOWN)
+        return "an unknown rank";
+    return peer == POSITION_ANY ? "any rank"
+                                : intern_format("rank %" PRIu64, peer - POSITION_FIRST_VALUE);
+}
+
+static const char *tag_in_words(const struct group *group)
+{
+    uint64_t tag = group->message.tag;
+    if (group->tags_differ)
+        return " various tags,";
+    if (tag == POSITION_UNKNOWN)
+        return "";
+    return tag == POSITION_ANY ? " any tag,"
+                               : intern_format(" tag %" PRIu64 ",", tag - POSITION_FIRST_VALUE);
 }
 
 /* Such as " from rank 1, tag 7,"; empty where there is no message. */
 static const char *message_in_words(const struct group *group)
 {
-    uint64_t tag = group->message.tag;
     if (!group->message.direction)
         return "";
     return intern_format(" %s %s,%s", group->message.direction == POSITION_SENDS ? "to" : "from",
-                         peer_in_words(group),
-                         group->tags_differ        ? " various tags,"
-                         : tag == POSITION_UNKNOWN ? ""
-                         : tag == POSITION_ANY
-                             ? " any tag,"
-                             : intern_format(" tag %" PRIu64 ",", tag - POSITION_FIRST_VALUE));
+                         peer_in_words(group), tag_in_words(group));
+}
+
+static const char *call_in_words(const struct group *group)
+{
+    const char *const *text = group->key.place.text;
+    if (!text[SITE_FUNCTION])
+        return "outside MPI";
+    return intern_format("in %s%s at %s (%s)", text[SITE_FUNCTION], message_in_words(group),
+                         text[SITE_LOCATION] ? text[SITE_LOCATION] : "an unknown line",
+                         text[SITE_CALLER]);
 }
 
 static void add_doubt(struct sheet *sheet)
 {
-    if (fold_find(sheet->fold, (struct key){KIND_UNSURE_PEER}))
+    if (fold_find(sheet->fold, (struct key){.kind = KIND_UNSURE_PEER}))
         notes_add(&sheet->table->notes,
                   "This MPI does not show which requests of an MPI_Waitall or MPI_Testall are "
                   "complete already, so the peer and tag are those of its first receive, or else "
@@ -292,19 +324,11 @@ void positions_add_notes(struct sheet *sheet)
     struct map groups = group_positions(sheet->fold);
     FOR_ROWS (item, groups.items) {
         const struct group *group = *item;
-        const char *const *text = group->key.place.text;
+        double seconds = in_seconds((double)group->longest_ns);
         notes_add(&sheet->table->notes, "%s: last seen %s, in region %s%s.",
-                  rank_set_subject(&group->ranks),
-                  text[SITE_FUNCTION]
-                      ? intern_format("in %s%s at %s (%s)", text[SITE_FUNCTION],
-                                      message_in_words(group),
-                                      text[SITE_LOCATION] ? text[SITE_LOCATION] : "an unknown line",
-                                      text[SITE_CALLER])
-                      : "outside MPI",
-                  text[POSITION_REGION],
-                  group->longest_ns
-                      ? intern_format(", for %s", format_duration((double)group->longest_ns / 1e9))
-                      : "");
+                  rank_set_subject(&group->ranks), call_in_words(group),
+                  group->key.place.text[POSITION_REGION],
+                  seconds > 0 ? intern_format(", for %s", format_duration(seconds)) : "");
     }
     add_doubt(sheet);
     free_groups(&groups);
@@ -312,7 +336,11 @@ void positions_add_notes(struct sheet *sheet)
 
 static void finish(struct sheet *sheet)
 {
-    static const char *const states[] = {"collecting", "paused", "killed", "aborted", "finalized"};
+    static const char *const states[] = {[RUNNING] = "collecting",
+                                         [PAUSED] = "paused",
+                                         [KILLED] = "killed",
+                                         [ABORTED] = "aborted",
+                                         [FINALIZED] = "finalized"};
     struct map groups = group_positions(sheet->fold);
     unsigned unless_messages = NOT_IN_TEXT;
     FOR_ROWS (item, groups.items)
@@ -351,7 +379,7 @@ static void finish(struct sheet *sheet)
                   tag_value(group));
     }
     add_doubt(sheet);
-    const char *killed = sheet->coverage->ranks_with_fate[FATE_KILLED];
+    const char *killed = sheet->coverage->fates.ranks[FATE_KILLED];
     if (!groups.items.count && killed)
         notes_add(&sheet->table->notes, "%s: killed, between or in a short step of its script.",
                   killed);
@@ -361,8 +389,10 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view status_view = {
-    "status", "where the ranks of a running or killed job were last seen",
-    0,        {.positions = true},
-    0,        positions_add,
-    finish,
+    .name = "status",
+    .help = "where the ranks of a running or killed job were last seen",
+    .options = OF_WHOLE_RANKS | NOT_ON_PAGE,
+    .sections = {.positions = true},
+    .add = positions_add,
+    .finish = finish,
 };

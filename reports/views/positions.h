@@ -2,7 +2,7 @@
 #ifndef HPCPROF_REPORTS_POSITIONS_H
 #define HPCPROF_REPORTS_POSITIONS_H
 
-#include "reports/views/view.h"
+#include "reports/analysis/sheet.h"
 
 /* One row for each such rank. Its key is that of a call site, with the region in place of the file.
  */

@@ -1,3 +1,4 @@
+#include "reports/views/all_views.h"
 #include "reports/views/positions.h"
 
 enum {
@@ -20,17 +21,17 @@ static void add(struct fold *fold, struct profile *profile)
 {
     const struct process_row *process = profile->process;
     struct fold_row *row = fold_shared_row(
-        fold, (struct key){KIND_RANK,
-                           {intern_known(process->program), intern_known(process->host),
-                            intern_known(process->cpus)},
+        fold, (struct key){.kind = KIND_RANK,
+                           .text = {intern_known(process->program), intern_known(process->host),
+                                    intern_known(process->cpus)},
                            .rank = process->rank});
     fold_add(row, COLLECTED, profile->collected_ns);
     fold_add(row, MPI, profile->mpi_ns);
-    fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
+    fold_count_if(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     fold_add(row, MPI_INIT, process->mpi_init_ns);
     fold_add(row, MPI_IO, profile_mpi_io_ns(profile));
     fold_add(row, PEAK_RSS, process->peak_rss_bytes);
-    fold_add(row, HAS_IO, process->flags & PROCESS_HAS_IO);
+    fold_count_if(row, HAS_IO, process->flags & PROCESS_HAS_IO);
     fold_add(row, READ, process->bytes_read);
     fold_add(row, WRITTEN, process->bytes_written);
     fold_add(row, ENDED, process->ended);
@@ -77,10 +78,9 @@ static void finish(struct sheet *sheet)
         const struct key *key = &row->key;
         bool known = !sum_of(row, MPI_UNKNOWN), has_io = sum_of(row, HAS_IO) > 0;
         double useful = sum_of(row, COLLECTED) - sum_of(row, MPI);
-        const struct fold_row *position =
-            next < positions.count && positions.rows[next]->key.rank == key->rank
-                ? positions.rows[next++]
-                : NULL;
+        const struct fold_row *position = NULL;
+        if (next < positions.count && positions.rows[next]->key.rank == key->rank)
+            position = positions.rows[next++];
         struct key place = position ? position->key : (struct key){0};
         struct awaited_message message = positions_message(&place);
         SHEET_ADD(
@@ -104,25 +104,35 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view ranks_view = {
-    "ranks", "each rank's host, time, memory and state", 0, {.positions = true}, STATISTICS, add,
-    finish,
+    .name = "ranks",
+    .help = "each rank's host, time, memory and state",
+    .options = NOT_ON_PAGE,
+    .sections = {.positions = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
 };
+
+static uint64_t bin_of(const struct sheet *sheet, const struct row *row)
+{
+    return table_value(sheet->table, row, "rank").integer / query_ranks_in_bin(sheet->query);
+}
 
 /* For the page: of each bin of ranks, those that work least and most. */
 static void finish_extremes(struct sheet *sheet)
 {
     finish(sheet);
     struct table *table = sheet->table;
-    uint64_t bin = query_ranks_in_bin(sheet->query);
     size_t kept = 0;
     for (size_t first = 0, end; first < table->rows.count; first = end) {
         struct row *rows = table->rows.rows;
         size_t least = first, most = first;
-        for (end = first; end < table->rows.count &&
-                          rows[end].values[0].integer / bin == rows[first].values[0].integer / bin;
-             end++) {
-            least = rows[end].weight < rows[least].weight ? end : least;
-            most = rows[end].weight > rows[most].weight ? end : most;
+        uint64_t bin = bin_of(sheet, &rows[first]);
+        for (end = first; end < table->rows.count && bin_of(sheet, &rows[end]) == bin; end++) {
+            if (rows[end].weight < rows[least].weight)
+                least = end;
+            if (rows[end].weight > rows[most].weight)
+                most = end;
         }
         for (size_t i = first; i < end; i++)
             if (i == least || i == most)
@@ -135,4 +145,11 @@ static void finish_extremes(struct sheet *sheet)
 }
 
 const struct view rank_extremes_view = {
-    "rank extremes", NULL, 0, {.positions = true}, STATISTICS, add, finish_extremes};
+    .name = "rank extremes",
+    .options = NOT_A_COMMAND,
+    .sections = {.positions = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish_extremes,
+    .page = PAGE_PARTS({.name = "ranks", .scopes = OF_JOB | OF_REGION}),
+};

@@ -1,3 +1,4 @@
+#include "reports/views/all_views.h"
 #include "reports/views/tree.h"
 
 enum { CALLS, THREADS, TIME, SELF, MPI, MPI_UNKNOWN, STATISTICS };
@@ -14,12 +15,15 @@ static void add(struct fold *fold, struct profile *profile)
         if (is_idle && !profile->query->per_thread)
             continue;
         struct fold_row *row = fold_row(fold, profile, region->thread, region_key(region));
-        fold_add(row, CALLS, is_root ? region->thread->is_main : stored->calls);
+        if (is_root)
+            fold_count_if(row, CALLS, region->thread->is_main);
+        else
+            fold_add(row, CALLS, stored->calls);
         fold_add(row, THREADS, stored->threads);
         fold_add(row, TIME, stored->time_ns);
         fold_add(row, SELF, stored->self_ns);
         fold_add(row, MPI, region->mpi_ns);
-        fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
+        fold_count_if(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     }
 }
 
@@ -57,11 +61,11 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view regions_view = {
-    "regions",
-    "time in each marked region",
-    TAKES_PER_THREAD | TAKES_WINDOW,
-    {.process = true},
-    STATISTICS,
-    add,
-    finish,
+    .name = "regions",
+    .help = "time in each marked region",
+    .options = TAKES_PER_THREAD | TAKES_WINDOW,
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .page = PAGE_PARTS({.name = "regions", .scopes = OF_JOB | OF_RANK, .rows_max = 1600}),
 };

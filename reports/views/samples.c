@@ -8,6 +8,9 @@ enum { UNSAMPLED_NS = SELF_NS, DROPPED = TOTAL_NS };
 /* Below this a share of a tenth is uncertain by a third of itself. */
 enum { TRUSTWORTHY_SAMPLES = 100 };
 
+/* Less than these is not worth a note. Dropped samples must pass both the count and the part. */
+enum { NOTABLE_UNSAMPLED_NS = NS_IN_MS, NOTABLE_DROPPED = 20, NOTABLE_DROPPED_ONE_IN = 20 };
+
 void samples_add_weights(struct fold_row *row, const struct profile *profile, struct weight self,
                          struct weight all)
 {
@@ -22,9 +25,10 @@ void samples_add_weights(struct fold_row *row, const struct profile *profile, st
 void samples_add_method(struct fold *fold, struct profile *profile)
 {
     const struct process_row *process = profile->rank_process;
-    struct fold_row *row = fold_shared_row(
-        fold,
-        (struct key){KIND_SAMPLING, {intern_known(process->sample_event)}, {process->sampling}});
+    struct fold_row *row =
+        fold_shared_row(fold, (struct key){.kind = KIND_SAMPLING,
+                                           .text = {intern_known(process->sample_event)},
+                                           .number = {process->sampling}});
     const char *unsampled = intern(UNSAMPLED_LABEL);
     FOR_ROWS (node, profile_stacks(profile)->nodes) {
         fold_add(row, SAMPLES, node->self.samples);
@@ -55,12 +59,12 @@ bool samples_explain(struct sheet *sheet)
                       "%.0f samples are too few to trust the hotspots; run longer, or pool runs "
                       "with --repeat.",
                       samples);
-        if (sum_of(row, UNSAMPLED_NS) > 1e6)
+        if (sum_of(row, UNSAMPLED_NS) > NOTABLE_UNSAMPLED_NS)
             notes_add(notes,
                       "%.3f s of CPU time is unsampled: its thread blocked SIGURG, or was not "
                       "made by pthread_create and had yet to be found.",
-                      sum_of(row, UNSAMPLED_NS) / 1e9);
-        if (sum_of(row, DROPPED) > LARGER(samples / 20, 20))
+                      in_seconds(sum_of(row, UNSAMPLED_NS)));
+        if (sum_of(row, DROPPED) > LARGER(samples / NOTABLE_DROPPED_ONE_IN, NOTABLE_DROPPED))
             notes_add(notes, "%.0f samples landed in the profiler itself and were dropped.",
                       sum_of(row, DROPPED));
     }

@@ -2,7 +2,7 @@
 #ifndef HPCPROF_REPORTS_SAMPLES_H
 #define HPCPROF_REPORTS_SAMPLES_H
 
-#include "reports/views/view.h"
+#include "reports/analysis/sheet.h"
 
 enum { SELF_NS, TOTAL_NS, SAMPLES, SELF_EVENTS, TOTAL_EVENTS, CHILDREN_NS, SAMPLE_STATISTICS };
 

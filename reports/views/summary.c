@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "reports/views/view.h"
+#include "reports/views/all_views.h"
 
 enum {
     ELAPSED,
@@ -72,37 +72,45 @@ static void add_times(struct fold_row *row, const struct profile *profile)
                                                     : 0);
     fold_add(row, MPI, profile->mpi_ns);
     fold_add(row, USEFUL, profile->collected_ns - profile->mpi_ns);
-    fold_add(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
+    fold_count_if(row, MPI_UNKNOWN, !profile_measured_mpi(profile));
     FOR_ROWS (actor, profile->record->switches)
         add_switches(row, actor);
     add_openmp(row, profile);
     bool is_whole = !query_has_window(profile->query) && !profile->query->region;
-    fold_add(row, HAS_IO, is_whole && process->flags & PROCESS_HAS_IO);
+    fold_count_if(row, HAS_IO, is_whole && process->flags & PROCESS_HAS_IO);
     fold_add(row, READ, process->bytes_read);
     fold_add(row, WRITTEN, process->bytes_written);
     fold_add(row, MPI_IO, profile_mpi_io_ns(profile));
     fold_add(row, PEAK_RSS, process->peak_rss_bytes);
-    fold_add(row, SAMPLED, process->sampling != SAMPLING_OFF && !query_has_window(profile->query));
+    fold_count_if(row, SAMPLED,
+                  process->sampling != SAMPLING_OFF && !query_has_window(profile->query));
     FOR_ROWS (sample, profile->record->samples)
-        fold_add(row, SAMPLES,
-                 profile->regions.rows[sample->region].selected ? sample->samples : 0);
+        if (profile->regions.rows[sample->region].selected)
+            fold_add(row, SAMPLES, sample->samples);
     fold_add(row, STARTED, process->run_started_ns);
 }
 
 static void add(struct fold *fold, struct profile *profile)
 {
     const struct process_row *process = profile->process;
-    add_times(fold_row(fold, profile, NULL, (struct key){KIND_JOB}), profile);
-    add_times(fold_shared_row(fold, (struct key){KIND_PROGRAM, {intern(process->program)}}),
+    add_times(fold_row(fold, profile, NULL, (struct key){.kind = KIND_JOB}), profile);
+    add_times(fold_shared_row(
+                  fold, (struct key){.kind = KIND_PROGRAM, .text = {intern(process->program)}}),
               profile);
     FOR_ROWS (actor, profile->record->switches)
-        add_switches(fold_shared_row(fold, (struct key){KIND_ACTOR, {intern(actor->actor)}}),
-                     actor);
-    const char *facts[FACTS] = {process->run_name,    process->command,   process->job_id,
-                                process->mpi_library, process->cpu_model, process->options,
-                                process->host};
+        add_switches(
+            fold_shared_row(fold, (struct key){.kind = KIND_ACTOR, .text = {intern(actor->actor)}}),
+            actor);
+    const char *facts[FACTS] = {
+        [RUN] = process->run_name,        [COMMAND] = process->command,
+        [JOB_ID] = process->job_id,       [MPI_LIBRARY] = process->mpi_library,
+        [CPU_MODEL] = process->cpu_model, [OPTIONS] = process->options,
+        [HOST] = process->host,
+    };
     for (uint64_t fact = 0; fact < FACTS; fact++)
-        fold_row(fold, profile, NULL, (struct key){KIND_FACT, {intern_known(facts[fact])}, {fact}});
+        fold_row(
+            fold, profile, NULL,
+            (struct key){.kind = KIND_FACT, .text = {intern_known(facts[fact])}, .number = {fact}});
 }
 
 struct efficiencies {
@@ -113,9 +121,9 @@ static struct efficiencies efficiencies_of(const struct fold_row *row)
 {
     bool known = !sum_of(row, MPI_UNKNOWN);
     return (struct efficiencies){
-        value_if(known, ratio_value(mean_of(row, USEFUL), max_of(row, USEFUL))),
-        value_if(known, ratio_value(max_of(row, USEFUL), max_of(row, COLLECTED))),
-        value_if(known, ratio_value(mean_of(row, USEFUL), max_of(row, COLLECTED))),
+        .load_balance = value_if(known, ratio_value(mean_of(row, USEFUL), max_of(row, USEFUL))),
+        .communication = value_if(known, ratio_value(max_of(row, USEFUL), max_of(row, COLLECTED))),
+        .parallel = value_if(known, ratio_value(mean_of(row, USEFUL), max_of(row, COLLECTED))),
     };
 }
 
@@ -138,41 +146,61 @@ static struct hybrid hybrid_of(const struct fold_row *row, struct value parallel
     struct value serial =
         capped_ratio(LARGER(sum_of(row, TEAM_TIME), sum_of(row, TEAM_WORK)), available);
     return (struct hybrid){
-        seconds_value(LARGER(mean_of(row, USEFUL) - mean_of(row, IN_PARALLEL), 0)), efficiency,
-        serial, capped_ratio(number_of(efficiency), number_of(serial)),
-        real_value(parallel.real * number_of(efficiency))};
+        .serial_s = seconds_value(LARGER(mean_of(row, USEFUL) - mean_of(row, IN_PARALLEL), 0)),
+        .efficiency = efficiency,
+        .serial = serial,
+        .balance = capped_ratio(number_of(efficiency), number_of(serial)),
+        .overall = real_value(parallel.real * number_of(efficiency)),
+    };
+}
+
+/* Waits are totals, and are estimated by comparing ranks. */
+static bool can_use_waits(const struct query *query)
+{
+    return !query->per_rank && !query_has_window(query);
+}
+
+static void name_parts(const struct query *query, view_choices *parts)
+{
+    if (can_use_waits(query))
+        ARRAY_PUSH(*parts, (struct view_choice){.view = &waits_view});
 }
 
 /* What would be left of MPI time on a network that cost nothing is the wait. */
 static struct value transfer_efficiency(const struct sheet *sheet, const struct fold_row *row,
                                         struct value communication)
 {
-    const struct table *waits = sheet->parts[0];
-    if (!waits || communication.type == VALUE_NULL || !sum_of(row, MPI))
+    if (!can_use_waits(sheet->query) || communication.type == VALUE_NULL || !sum_of(row, MPI))
         return null_value();
-    double transfer_ns =
-        LARGER(sum_of(row, MPI) - 1e9 * table_sum(waits, "wait_s"), 0) / (double)row->ranks;
+    double wait_ns = (double)NS_PER_SECOND * table_sum(sheet_part(sheet, &waits_view), "wait_s");
+    double transfer_ns = LARGER(sum_of(row, MPI) - wait_ns, 0) / (double)row->ranks;
     return real_value(LARGER(1 - transfer_ns / max_of(row, COLLECTED), communication.real));
 }
 
-static const char *times(const char *deed, double count)
+static void add_deed(struct notes *deeds, const char *deed, uint64_t count)
 {
-    return count
-               ? intern_format(" %s %.0f time%s,", deed, count, plural((uint64_t)SMALLER(count, 2)))
-               : "";
+    if (count)
+        notes_add(deeds, " %s %" PRIu64 " time%s", deed, count, plural(count));
 }
 
 /* As in "MPI_Pcontrol paused 2 times, resumed 2 times", for the rank that did most. */
+static const char *describe_actor(const struct fold_row *actor)
+{
+    struct notes deeds = {0};
+    add_deed(&deeds, "paused", actor->statistics[PAUSES].max);
+    add_deed(&deeds, "resumed", actor->statistics[RESUMES].max);
+    if (actor->statistics[STOPS].max)
+        notes_add(&deeds, " stopped");
+    const char *text = deeds.list.count ? notes_join(&deeds, ",") : "";
+    free(deeds.list.rows);
+    return intern_format("%s%s", actor->key.text[0], text);
+}
+
 static struct value describe_switches(const struct sheet *sheet)
 {
     const char *text = NULL;
-    FOR_FOLD (row, sheet->fold, KIND_ACTOR) {
-        const char *deeds = intern_format("%s%s%s", times("paused", max_of(row, PAUSES)),
-                                          times("resumed", max_of(row, RESUMES)),
-                                          max_of(row, STOPS) ? " stopped," : "");
-        text = intern_format("%s%s%s%.*s", text ? text : "", text ? "; " : "", row->key.text[0],
-                             (int)difference(strlen(deeds), 1), deeds);
-    }
+    FOR_FOLD (actor, sheet->fold, KIND_ACTOR)
+        text = text ? intern_format("%s; %s", text, describe_actor(actor)) : describe_actor(actor);
     return text_value(text);
 }
 
@@ -184,12 +212,15 @@ struct facts {
 
 static struct facts take_facts(const fold_rows *rows, size_t *next, uint64_t rank)
 {
-    struct facts facts = {{0}, 0};
+    struct facts facts = {0};
     for (; *next < rows->count && rows->rows[*next]->key.rank == rank; ++*next) {
-        const struct fold_row *row = rows->rows[*next], **first = &facts.first[row->key.number[0]];
+        const struct fold_row *row = rows->rows[*next];
+        uint64_t fact = row->key.number[0];
+        const struct fold_row **first = &facts.first[fact];
         if (!*first || row->first_rank < (*first)->first_rank)
             *first = row;
-        facts.hosts += row->key.number[0] == HOST;
+        if (fact == HOST)
+            facts.hosts++;
     }
     return facts;
 }
@@ -222,9 +253,8 @@ static struct value slowest_program(const struct sheet *sheet, const struct fold
     const char *name = NULL;
     if (__builtin_popcountll(job->programs) > 1)
         FOR_FOLD (row, sheet->fold, KIND_PROGRAM)
-            name = row->statistics[USEFUL].max_rank == job->statistics[USEFUL].max_rank
-                       ? row->key.text[0]
-                       : name;
+            if (row->statistics[USEFUL].max_rank == job->statistics[USEFUL].max_rank)
+                name = row->key.text[0];
     return text_value(name);
 }
 
@@ -315,12 +345,13 @@ static void finish(struct sheet *sheet)
 }
 
 const struct view summary_view = {
-    "summary",
-    "where the time went, and the parallel efficiency",
-    TAKES_WINDOW | COMPARES_RANKS,
-    {.samples = true, .switches = true, .parallel = true},
-    STATISTICS,
-    add,
-    finish,
-    (const struct view_choice[]){{&waits_view}, {0}},
+    .name = "summary",
+    .help = "where the time went, and the parallel efficiency",
+    .options = TAKES_WINDOW | COMPARES_RANKS,
+    .sections = {.samples = true, .switches = true, .parallel = true},
+    .statistic_count = STATISTICS,
+    .add = add,
+    .finish = finish,
+    .name_parts = name_parts,
+    .page = PAGE_PARTS({.name = "summary", .scopes = OF_ANY}),
 };

@@ -14,13 +14,16 @@ struct tree_node {
 
 static int compare_siblings(const struct tree_node *x, const struct tree_node *y)
 {
-    if (x->key.rank != y->key.rank || x->key.thread != y->key.thread)
-        return x->key.rank != y->key.rank ? COMPARE(x->key.rank, y->key.rank)
-                                          : COMPARE(x->key.thread, y->key.thread);
+    if (x->key.rank != y->key.rank)
+        return COMPARE(x->key.rank, y->key.rank);
+    if (x->key.thread != y->key.thread)
+        return COMPARE(x->key.thread, y->key.thread);
     return x->weight != y->weight ? COMPARE(y->weight, x->weight)
                                   : strcmp(x->key.path, y->key.path);
 }
 
+/* An ancestor comes before its descendants. Any other two rows go as do their ancestors at the
+ * point where their paths part. */
 static int by_place(const void *a, const void *b)
 {
     const struct tree_row *first = a, *second = b;
@@ -32,9 +35,9 @@ static int by_place(const void *a, const void *b)
     if (x == y && first->depth != second->depth)
         return COMPARE(first->depth, second->depth);
     if (x == y) {
-        const struct key *p = &first->row->key, *q = &second->row->key;
-        int order = compare_texts(p->text[TREE_DETAIL], q->text[TREE_DETAIL]);
-        return order ? order : COMPARE(p->number[0], q->number[0]);
+        const struct key *first_key = &first->row->key, *second_key = &second->row->key;
+        int order = compare_texts(first_key->text[TREE_DETAIL], second_key->text[TREE_DETAIL]);
+        return order ? order : COMPARE(first_key->number[0], second_key->number[0]);
     }
     while (x->parent != y->parent) {
         x = x->parent;
@@ -55,7 +58,7 @@ tree_rows tree_order(const struct fold *fold, int statistic)
             &nodes, &(struct node_key){row->key.rank, row->key.thread, row->key.text[TREE_PATH]});
         node->parent_path = row->key.text[TREE_PARENT];
         node->weight = LARGER(node->weight, sum_of(row, statistic));
-        ARRAY_PUSH(rows, (struct tree_row){row, 0, node});
+        ARRAY_PUSH(rows, (struct tree_row){.row = row, .node = node});
     }
     for (size_t i = 0; i < nodes.items.count; i++) {
         struct tree_node *node = nodes.items.rows[i];

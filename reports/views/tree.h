@@ -2,22 +2,7 @@
 #ifndef HPCPROF_REPORTS_TREE_H
 #define HPCPROF_REPORTS_TREE_H
 
-#include "reports/views/view.h"
-
-/* What the texts of such a key are. */
-enum { TREE_PATH, TREE_PARENT, TREE_NAME, TREE_DETAIL };
-
-static inline struct key region_key(const struct profile_region *region)
-{
-    return (struct key){.text = {region->path, region->parent_path, region->name, region->domain}};
-}
-
-/* A region that was only passed through while paused or filtered out has nothing to show. */
-static inline bool region_is_shown(const struct profile *profile, size_t region)
-{
-    const struct region_row *row = &profile->record->regions.rows[region];
-    return profile->regions.rows[region].selected && (row->calls || row->time_ns);
-}
+#include "reports/fold/keys.h"
 
 struct tree_row {
     const struct fold_row *row;

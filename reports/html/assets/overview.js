@@ -10,12 +10,20 @@ const FACTORS = [
   [1, "openmp_load_balance", "Thread balance", "What is left after threads wait at barriers."],
 ];
 
+const FACTORS_ALWAYS_SHOWN = 3;
+const GOOD_FROM = 0.85;
+const FAIR_FROM = 0.7;
+
+function gradeOf(efficiency) {
+  if (efficiency >= GOOD_FROM) return "good";
+  return efficiency >= FAIR_FROM ? "fair" : "poor";
+}
+
 function efficiencyTree(summary) {
-  const rows = FACTORS.filter(([, key], i) => i < 3 || summary[key] !== null).map(([depth, key, name, meaning]) => {
+  const rows = FACTORS.filter(([, key], i) => i < FACTORS_ALWAYS_SHOWN || summary[key] !== null).map(([depth, key, name, meaning]) => {
     const value = summary[key];
-    const grade = value >= 0.85 ? "good" : value >= 0.7 ? "fair" : "poor";
     return element("div", {class: `factor depth-${depth}`, "data-column": key, "data-value": value},
-      element("div", {}, element("b", {}, name), element("small", {}, meaning)), shareBar(value, `var(--${grade})`),
+      element("div", {}, element("b", {}, name), element("small", {}, meaning)), shareBar(value, `var(--${gradeOf(value)})`),
       element("strong", {}, formatted(value, "ratio")));
   });
   return element("div", {id: "efficiency"}, rows);

@@ -1,5 +1,6 @@
 const AXIS_LEFT = 46;
 const AXIS_BELOW = 22;
+const RANKS_DRAWN_APART = 32;
 
 // Where a rank's row is drawn, for `count` ranks over `height` pixels.
 function drawRankAxis(context, count, height) {
@@ -16,11 +17,12 @@ function heatMap(heat, rankCount, view) {
     const colour = colourScale("useful", "neutral", "mpi");
     const x = (seconds) => Math.round(AXIS_LEFT + seconds / end * (width - AXIS_LEFT));
     const y = (rank) => Math.round(rank / rankCount * height);
+    const gap = rankCount <= RANKS_DRAWN_APART ? 1 : 0;
     for (const row of heat.rows) {
       context.fillStyle = colour(row.mpi_share);
       context.globalAlpha = view.rank === null || (view.rank >= row.first_rank && view.rank <= row.last_rank) ? 1 : 0.3;
       context.fillRect(x(row.start_s), y(row.first_rank), x(row.end_s) - x(row.start_s),
-        y(row.last_rank + 1) - y(row.first_rank) - (rankCount <= 32));
+        y(row.last_rank + 1) - y(row.first_rank) - gap);
     }
     context.globalAlpha = 1;
     drawRankAxis(context, rankCount, height);
@@ -41,11 +43,15 @@ function heatMap(heat, rankCount, view) {
     heat.rows[0].last_rank > heat.rows[0].first_rank && reason("Each row stands for several ranks, and shows the one that differs most.")];
 }
 
+// The colours span at least this ratio, so that nearly equal amounts look alike.
+const NARROWEST_BYTES_RATIO = 100;
+
 function communicationMatrix(matrix, rankCount, bin) {
   if (!matrix.rows.length) return reason("No point-to-point or one-sided message was sent.");
   const side = Math.min(340, Math.max(200, 40 * rankCount));
   const most = Math.log1p(largest(matrix.rows, (row) => row.bytes)) || 1;
-  const least = Math.min(most - Math.log(100), -largest(matrix.rows, (row) => 99 - Math.log1p(row.bytes)) + 99);
+  const smallest = matrix.rows.reduce((bytes, row) => Math.min(bytes, row.bytes), Infinity);
+  const least = Math.min(most - Math.log(NARROWEST_BYTES_RATIO), Math.log1p(smallest));
   const at = (rank) => Math.round(Math.min(rank, rankCount) / rankCount * side);
   const node = canvas("Bytes sent from each rank to each other", side + AXIS_BELOW, (context) => {
     const colour = colourScale("faint", "strong");

@@ -96,18 +96,6 @@ function metricsSection(view) {
     noteList(metrics.notes));
 }
 
-function threadsSection(view) {
-  const locks = view.table("locks");
-  const concurrency = view.table("concurrency");
-  return section("threads", "Threads", null,
-    figure("OpenMP parallel constructs", tableOrReason("openmp", view.table("openmp"), [...SITE_COLUMNS.slice(1), {key: "calls", title: "Calls"},
-      {key: "work_s", title: "Work"}, {key: "wait_s", title: "Barrier wait", bar: "var(--mpi)"}, {key: "gain_mean_s", title: "Possible gain"}])),
-    figure("Locks", tableOrReason("locks", locks, [...SITE_COLUMNS, {key: "object", title: "Object"}, {key: "calls", title: "Blocked calls"},
-      {key: "wait_s", title: "Wait", bar: "var(--mpi)"}], locks.notes.length ? null : "No thread was blocked.")),
-    concurrency.rows.length > 0 && figure("Concurrency", dataTable("concurrency", concurrency,
-      [{key: "threads", title: "Busy threads"}, {key: "time_s", title: "Time", bar: "var(--useful)"}])));
-}
-
 function placementSection(view) {
   return section("placement", "Placement", "Where the ranks may run, on the first few hosts.", topologyFigure(view.table("topology")),
     tableOrReason("placement", view.table("placement"), [{key: "rank", title: "Rank", draw: (row) => view.rankLink(row.rank)},
@@ -147,7 +135,7 @@ function reportPage(data, view) {
       hotspotsSection(view),
       section("timeline", "Tasks and frames", null, timelineFigure(data.timeline, view)),
       metricsSection(view),
-      threadsSection(view),
+      ...describedSections(data.layout, view),
       placementSection(view),
       section("run", "Run", null, runFacts(job)),
     ],

@@ -2,8 +2,12 @@ const ROWS_AT_FIRST = 10;
 
 // Sorts siblings, so a tree keeps its shape. What was not measured goes last.
 function sortedRows(rows, key, direction) {
-  const compare = ({row: a}, {row: b}) => (a[key] === null) - (b[key] === null) ||
-    direction * ((a[key] > b[key]) - (a[key] < b[key]));
+  const compare = ({row: a}, {row: b}) => {
+    if (a[key] === b[key]) return 0;
+    if (a[key] === null) return 1;
+    if (b[key] === null) return -1;
+    return a[key] > b[key] ? direction : -direction;
+  };
   const flatten = (node) => node.children.sort(compare).flatMap((child) => [child.row, ...flatten(child)]);
   return flatten(nested(rows));
 }

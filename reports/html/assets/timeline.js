@@ -1,6 +1,12 @@
 const BAR_PX = 17;
 const LANE_GAP_PX = 8;
 const LANE_LABEL_PX = 190;
+const MARK_PX = 2;
+const THINNEST_BAR_PX = 0.15;
+const BAR_WITH_GAP_PX = 4;
+const BAR_WITH_NAME_PX = 30;
+const LETTER_PX = 6.6;
+const NUMBERS_PER_BAR = 5;
 const TASK_COLOURS = ["#56b4e9", "#7fd1b9", "#cc9fc4", "#a6c8ff", "#c3b1e1", "#b8d98a"];
 
 // One row for each depth of each lane, with its bars' times in seconds.
@@ -10,8 +16,8 @@ function timelineRows(timeline, rank) {
   for (const lane of timeline.lanes.filter((each) => rank === null || each.rank === rank)) {
     lane.bars.forEach((numbers, depth) => {
       const bars = [];
-      for (let i = 0, now = 0; i < numbers.length; i += 5) {
-        const [gap, length, name, spans, busy] = numbers.slice(i, i + 5);
+      for (let i = 0, now = 0; i < numbers.length; i += NUMBERS_PER_BAR) {
+        const [gap, length, name, spans, busy] = numbers.slice(i, i + NUMBERS_PER_BAR);
         bars.push({start: (now + gap) / 1e9, end: (now += gap + length) / 1e9, name, spans, busy});
       }
       rows.push({label: depth ? null : `${lane.rank}: ${lane.name}`, top: top + depth * BAR_PX, bars});
@@ -30,10 +36,11 @@ function drawBars(context, row, names, x, width) {
     const [name, kind] = names[bar.name];
     context.fillStyle = colours[kind] || TASK_COLOURS[bar.name % TASK_COLOURS.length];
     context.globalAlpha = kind === "mark" ? 1 : Math.max(0.2, bar.busy / 100);
-    context.fillRect(left, row.top, kind === "mark" ? 2 : Math.max(right - left - (right - left > 4), 0.15), BAR_PX - 1);
+    const gap = right - left > BAR_WITH_GAP_PX ? 1 : 0;
+    context.fillRect(left, row.top, kind === "mark" ? MARK_PX : Math.max(right - left - gap, THINNEST_BAR_PX), BAR_PX - 1);
     context.globalAlpha = 1;
-    if (right - left > 30 && bar.spans === 1) {
-      drawLabel(context, name.slice(0, (right - left - 6) / 6.6), left + 3, row.top + BAR_PX / 2, "left", "#10141a");
+    if (right - left > BAR_WITH_NAME_PX && bar.spans === 1) {
+      drawLabel(context, name.slice(0, (right - left - 6) / LETTER_PX), left + 3, row.top + BAR_PX / 2, "left", "#10141a");
     }
   }
 }

@@ -1,7 +1,14 @@
+// Rows inherit from this, so a column that a row does not have is an error, and not `undefined`.
+const NO_SUCH_COLUMN = new Proxy({}, {
+  get(_, name) {
+    throw new Error(`a table has no column named '${String(name)}'`);
+  },
+});
+
 // A stored row is its depth and then its values.
 function unpack(stored) {
   const rows = stored.rows.map((values) => {
-    const row = {depth: values[0]};
+    const row = {__proto__: NO_SUCH_COLUMN, depth: values[0]};
     stored.columns.forEach(([name], i) => { row[name] = values[i + 1]; });
     return row;
   });
