@@ -41,14 +41,16 @@ const struct metric metrics[] = {
      "GB/s",
      "An estimate: a 64-byte line for each miss in the last cache. Prefetches and write-backs add "
      "to it.",
-     {"64 * PAPI_L3_TCM / elapsed / 1e9", "64 * perf::CACHE-MISSES / elapsed / 1e9"}},
+     {"64 * PAPI_L3_TCM / elapsed / 1e9", "64 * perf::CACHE-MISSES / elapsed / 1e9"},
+     .is_estimate = true},
     {"arithmetic_intensity",
      "memory",
      "FLOP/byte",
      "An estimate: operations for each byte of memory traffic; under about 1, memory sets the "
      "speed.",
      {"PAPI_FP_OPS / ( 64 * PAPI_L3_TCM )", "PAPI_DP_OPS / ( 64 * PAPI_L3_TCM )",
-      "PAPI_FP_OPS / ( 64 * perf::CACHE-MISSES )"}},
+      "PAPI_FP_OPS / ( 64 * perf::CACHE-MISSES )"},
+     .is_estimate = true},
     {"cache_miss_rate",
      "cache",
      "ratio",

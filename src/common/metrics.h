@@ -13,6 +13,7 @@ enum { FORMULAS_MAX = 4, METRIC_WORD_MAX = 128 };
 struct metric {
     const char *name, *group, *unit, *explanation;
     const char *formulas[FORMULAS_MAX + 1]; /* the first whose events the CPU has is used */
+    bool is_estimate;                       /* even from exact counts */
 };
 
 /* The most useful first; ends with a NULL name. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
+const char reader_empty[] = "is empty";
 const char reader_truncated[] = "is truncated";
 const char reader_no_result_yet[] =
     "holds no result: its rank is still starting, or was killed before its first checkpoint";
@@ -62,7 +63,7 @@ static void *make_room(struct storage *storage, size_t size)
 const char *reader_check_header(const char *bytes, size_t size, enum file_kind *kind)
 {
     if (size == 0)
-        return "is empty";
+        return reader_empty;
     if (size >= FILE_HEADER_BYTES && memcmp(bytes, FILE_PLACEHOLDER, FILE_HEADER_BYTES) == 0)
         return reader_no_result_yet;
     if (memcmp(bytes, FILE_MAGIC, SMALLER(size, FILE_MAGIC_BYTES)) != 0)

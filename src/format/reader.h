@@ -5,7 +5,7 @@
 
 #include "src/format/schema.h"
 
-extern const char reader_truncated[], reader_no_result_yet[];
+extern const char reader_empty[], reader_truncated[], reader_no_result_yet[];
 
 const char *reader_check_header(const char *bytes, size_t size, enum file_kind *kind);
 

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "reports/analysis/selection.h"
 #include "reports/base/status.h"
-#include "reports/fold/selection.h"
 #include "src/format/run_folder.h"
 #include "src/format/writer.h"
 
