@@ -6,7 +6,7 @@
 #include "src/format/encoding.h"
 #include "src/format/record.h"
 
-extern const char reader_truncated[], reader_no_result_yet[];
+extern const char reader_empty[], reader_truncated[], reader_no_result_yet[];
 
 const char *reader_check_header(const char *bytes, size_t size, enum file_kind *kind);
 

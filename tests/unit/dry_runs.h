@@ -3,7 +3,7 @@
 #define HPCPROF_TESTS_DRY_RUNS_H
 
 #include "src/runtime/base/unwind/instructions.h"
-#include "tests/unit/synthetic.h"
+#include "tests/unit/synthetic_process.h"
 
 /* The stack pointer starts in mid-stack, and "slots" are words counted upwards from there. */
 enum { FIRST_SLOT = STACK_WORDS / 2, SLOTS_FILLED = 1024, AMPLE_BUDGET = 1000 };

@@ -8,6 +8,7 @@ unit_tests =
 unit_tests += tests/unit/test_fold
 unit_tests += tests/unit/test_quantity
 unit_tests += tests/unit/test_secrets
+unit_tests += tests/unit/test_table
 unit_tests += tests/unit/test_text
 
 unit_tests += tests/unit/test_index
@@ -44,13 +45,29 @@ tests_unit_test_new_table_CPPFLAGS = $(with_new_table) $(unit_cppflags)
 tests_unit_test_new_table_LDADD = libcommon.la $(ZSTD_LIBS) $(CMOCKA_LIBS)
 tidy/tests/unit/test_new_table.c.ok: CMOCKA_CPPFLAGS += $(with_new_table)
 
+# ---- The reports, on synthetic runs
+
+synthetic_runs = tests/unit/synthetic_run.c
+
+unit_tests += tests/unit/test_findings
+tests_unit_test_findings_SOURCES = tests/unit/test_findings.c $(synthetic_runs)
+
+unit_tests += tests/unit/test_new_view
+tests_unit_test_new_view_SOURCES = tests/unit/test_new_view.c $(synthetic_runs)
+
+unit_tests += tests/unit/test_views
+tests_unit_test_views_SOURCES = tests/unit/test_views.c $(synthetic_runs)
+
+unit_tests += tests/unit/test_waits
+tests_unit_test_waits_SOURCES = tests/unit/test_waits.c $(synthetic_runs)
+
 # ---- The unwinder, on a synthetic process. Either processor's decoder is tested on any host.
 
-dry_run_sources = tests/unit/synthetic.c src/runtime/base/unwind/dry_run.c \
+dry_run_sources = tests/unit/synthetic_process.c src/runtime/base/unwind/dry_run.c \
     src/runtime/base/unwind/instructions_x86.c src/runtime/base/unwind/instructions_aarch64.c
 
 unit_tests += tests/unit/test_cfi
-tests_unit_test_cfi_SOURCES = tests/unit/test_cfi.c tests/unit/synthetic.c src/runtime/base/unwind/cfi.c
+tests_unit_test_cfi_SOURCES = tests/unit/test_cfi.c tests/unit/synthetic_process.c src/runtime/base/unwind/cfi.c
 
 unit_tests += tests/unit/test_unwind
 tests_unit_test_unwind_SOURCES = tests/unit/test_unwind.c $(dry_run_sources) \

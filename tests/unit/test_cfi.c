@@ -1,5 +1,5 @@
 /* Rules from hand-assembled .eh_frame entries. */
-#include "tests/unit/synthetic.h"
+#include "tests/unit/synthetic_process.h"
 
 enum { FUNCTION_BYTES = 0x20000, OTHER_REGISTER = 3 };
 

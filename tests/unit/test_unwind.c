@@ -1,7 +1,7 @@
 /* Walks of synthetic stacks. A test adds functions, has them call each other as their prologues
  * would, and then compares the walk with the calls that it made. */
 #include "src/runtime/base/unwind/unwind.h"
-#include "tests/unit/synthetic.h"
+#include "tests/unit/synthetic_process.h"
 
 /* EPILOGUE drops two words, loads the frame pointer and returns. No dry run gets past TRAP. */
 #if defined(__x86_64__)

@@ -14,7 +14,7 @@ enum process_flag {
     PROCESS_KEYS_FOLDED = 1 << 8, /* to fit --data-limit */
     PROCESS_TRACED = 1 << 9,
     PROCESS_PAUSED_NOW = 1 << 10,
-    PROCESS_WATCHED_LOCKS = 1 << 11,
+    PROCESS_WATCHED_THREADING = 1 << 11,
     PROCESS_HAS_IO = 1 << 12,
     PROCESS_REPEATED = 1 << 13,         /* one of the runs of --repeat, standing as a rank */
     PROCESS_FORKED = 1 << 14,           /* and running its parent's program */

@@ -31,8 +31,6 @@ static void describe_start(void)
     process_facts.launched_ns = launch_time_epoch();
     if (settings.repeat)
         process_set_flag(PROCESS_REPEATED);
-    if (settings.collect >= COLLECT_THREADING)
-        process_set_flag(PROCESS_WATCHED_LOCKS);
     if (lineage.parent == PARENT_SPAWNING_RANK)
         process_set_flag(PROCESS_SPAWNED);
     if (access("/proc/self/io", R_OK) == 0)

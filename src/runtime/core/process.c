@@ -50,7 +50,7 @@ bool process_is_profiled(void)
 
 void process_become_child(void)
 {
-    enum { INHERITED = PROCESS_REPEATED | PROCESS_WATCHED_LOCKS | PROCESS_HAS_IO };
+    enum { INHERITED = PROCESS_REPEATED | PROCESS_HAS_IO };
     struct process_row *facts = &process_facts;
     owner_claim();
     facts->parent_pid = facts->pid;

@@ -84,6 +84,12 @@ static void span_ends(struct thread *main_thread)
     POKE(histogram.is_frozen, true);
 }
 
+/* So that reports can tell empty tables from ones that were not measured. */
+static void describe_process(struct process_row *row)
+{
+    row->flags |= PROCESS_WATCHED_THREADING;
+}
+
 static void add_process_rows(struct snapshot *snapshot)
 {
     if (!lock_take_within(&histogram.lock, NS_PER_SECOND / 10))
@@ -124,5 +130,6 @@ struct source concurrency_source = {
     .on.thread_will_end = thread_will_end,
     .on.wait_begins = wait_begins,
     .on.wait_ends = wait_ends,
+    .on.describe_process = describe_process,
     .on.add_process_rows = add_process_rows,
 };
