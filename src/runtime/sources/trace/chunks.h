@@ -6,8 +6,9 @@
 
 #include "src/runtime/sources/trace/trace.h"
 
-/* Converts the events from trace->flushed up to `end`, notes the time and region after the last,
- * and returns the number of rows. `rows` has room for a whole ring. */
+/* Converts the events from trace->flushed up to `end`, which are of one lap of the ring. Notes the
+ * time and region after the last, and returns the number of rows. `rows` has room for a whole ring.
+ */
 size_t chunk_convert(struct thread_trace *trace, uint64_t end, struct trace_event_row *rows);
 
 /* The time after the first `count` of its rows. */

@@ -81,8 +81,6 @@ static void store_events(const struct thread *thread, uint64_t end)
                               .start_ns = trace->time_at_flush,
                               .region = trace->region_at_flush};
     size_t count = chunk_convert(trace, end, rows);
-    /* The thread may use the ring again while the rows are being written. */
-    PUBLISH(trace->flushed, end);
     trace_files_store(&chunk, rows, count);
 }
 
@@ -93,11 +91,12 @@ static void flush_ring(void *argument)
     if (!lock_take_within(&flushing.lock, WRITING_PATIENCE_NS))
         return;
     uint64_t end = ACQUIRE(trace->written);
-    /* If an earlier flush gave up, the oldest events have been overwritten. */
-    PUBLISH(trace->flushed, LARGER(trace->flushed, difference(end, TRACE_RING_EVENTS)));
+    /* If a flush has given up, the events of its lap are lost. */
+    uint64_t lap_start = round_down(difference(end, 1), TRACE_RING_EVENTS);
+    trace->flushed = LARGER(trace->flushed, lap_start);
     if (end > trace->flushed && !trace_files_stopped_at())
         store_events(thread, end);
-    PUBLISH(trace->flushed, end);
+    trace->flushed = end;
     lock_release(&flushing.lock);
 }
 

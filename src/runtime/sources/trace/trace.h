@@ -1,5 +1,5 @@
 /* --trace. A thread puts raw events in a ring of its own. The keeper at each checkpoint, or the
- * thread itself when the ring is full, turns them into a chunk of rows (chunks.h) and appends that
+ * thread itself at the end of each lap, turns them into a chunk of rows (chunks.h) and appends that
  * to a trace file (trace_files.h). Calls and regions come through the source's hooks; MPI's
  * wrappers add the messages. */
 #ifndef HPCPROF_RUNTIME_TRACE_H
@@ -17,9 +17,10 @@ struct trace_event {
 };
 
 struct thread_trace {
-    uint64_t written, flushed; /* events, ever */
-    uint32_t region;           /* the number of the one that the last event has left open */
-    uint64_t chunks, region_at_flush, time_at_flush;
+    uint64_t written; /* events, ever */
+    uint32_t region;  /* the number of the one that the last event has left open */
+    /* These belong to whoever is flushing. */
+    uint64_t flushed, chunks, region_at_flush, time_at_flush;
     struct trace_event events[TRACE_RING_EVENTS];
 };
 
@@ -38,10 +39,11 @@ HOT_INLINE bool trace_is_on(const struct thread *thread)
 HOT_INLINE void trace_add(const struct thread *thread, struct trace_event event)
 {
     struct thread_trace *trace = source_thread_state(&trace_source, thread);
-    uint64_t written = trace->written + 1;
-    trace->events[(written - 1) % TRACE_RING_EVENTS] = event;
-    PUBLISH(trace->written, written);
-    if (UNLIKELY(written - ACQUIRE(trace->flushed) >= TRACE_RING_EVENTS))
+    uint64_t written = trace->written;
+    size_t place = written % TRACE_RING_EVENTS;
+    trace->events[place] = event;
+    PUBLISH(trace->written, written + 1);
+    if (UNLIKELY(place == TRACE_RING_EVENTS - 1))
         trace_flush(thread);
 }
 
