@@ -10,64 +10,67 @@
 
 EXPORTED void __longjmp_chk(jmp_buf target, int value) __attribute__((noreturn));
 
+/* The C library's own. */
+static struct {
+    void *longjmp, *_longjmp, *siglongjmp, *__longjmp_chk, *setcontext, *swapcontext;
+} originals;
+
+#define ORIGINAL(name) next_definition(&originals.name, #name)
+
 /* They are looked up before any signal handler can need them, since dlsym is not safe there. */
-#define JUMP(name)                                                         \
-    static void *next_##name;                                              \
-    __attribute__((constructor)) static void find_##name(void)             \
-    {                                                                      \
-        next_definition(&next_##name, #name);                              \
-    }                                                                      \
-    EXPORTED void name(jmp_buf target, int value)                          \
-    {                                                                      \
-        void (*next)(jmp_buf, int) = next_definition(&next_##name, #name); \
-        interruption_begin(thread_current);                                \
-        next(target, value);                                               \
-        __builtin_unreachable();                                           \
-    }
-
-JUMP(longjmp)
-JUMP(_longjmp)
-JUMP(siglongjmp)
-
-static void *next_checked_jump;
-
-__attribute__((constructor)) static void find_checked_jump(void)
+__attribute__((constructor)) static void find_originals(void)
 {
-    next_definition(&next_checked_jump, "__longjmp_chk");
+    ORIGINAL(longjmp);
+    ORIGINAL(_longjmp);
+    ORIGINAL(siglongjmp);
+    ORIGINAL(__longjmp_chk);
+    ORIGINAL(setcontext);
+    ORIGINAL(swapcontext);
+}
+
+HOT_INLINE __attribute__((noreturn)) void jump(void (*original)(jmp_buf, int), jmp_buf target,
+                                               int value)
+{
+    interruption_begin(thread_current);
+    original(target, value);
+    __builtin_unreachable();
+}
+
+EXPORTED void longjmp(jmp_buf target, int value)
+{
+    jump(ORIGINAL(longjmp), target, value);
+}
+
+EXPORTED void _longjmp(jmp_buf target, int value)
+{
+    jump(ORIGINAL(_longjmp), target, value);
+}
+
+EXPORTED void siglongjmp(jmp_buf target, int value)
+{
+    jump(ORIGINAL(siglongjmp), target, value);
 }
 
 /* A fortified longjmp asks the kernel whether a jump to a lower address leaves a signal stack, and
  * the kernel does not know the program's. */
 void __longjmp_chk(jmp_buf target, int value)
 {
-    void (*next)(jmp_buf, int) = signal_stack_is_in_use()
-                                     ? next_siglongjmp
-                                     : next_definition(&next_checked_jump, "__longjmp_chk");
-    interruption_begin(thread_current);
-    next(target, value);
-    __builtin_unreachable();
-}
-
-static void *next_setcontext, *next_swapcontext;
-
-__attribute__((constructor)) static void find_context_functions(void)
-{
-    next_definition(&next_setcontext, "setcontext");
-    next_definition(&next_swapcontext, "swapcontext");
+    jump(signal_stack_is_in_use() ? ORIGINAL(siglongjmp) : ORIGINAL(__longjmp_chk), target, value);
 }
 
 EXPORTED int setcontext(const ucontext_t *target)
 {
-    __typeof__(&setcontext) next = next_definition(&next_setcontext, "setcontext");
+    __typeof__(&setcontext) original = ORIGINAL(setcontext);
     interruption_begin(thread_current);
-    return next(target);
+    return original(target);
 }
 
-static __attribute__((noinline)) int swap_in_call(ucontext_t *saved, const ucontext_t *target)
+static __attribute__((noinline)) int swap_in_call(__typeof__(&swapcontext) original,
+                                                  ucontext_t *saved, const ucontext_t *target)
 {
     struct thread *thread = thread_current;
     uintptr_t frame = interruption_begin(thread);
-    int result = ((__typeof__(&swapcontext))next_swapcontext)(saved, target);
+    int result = original(saved, target);
     interruption_end(thread, frame);
     return result;
 }
@@ -75,6 +78,7 @@ static __attribute__((noinline)) int swap_in_call(ucontext_t *saved, const ucont
 /* Outside a call it is a jump, and leaves no frame of ours in the saved context. */
 EXPORTED int swapcontext(ucontext_t *saved, const ucontext_t *target)
 {
-    __typeof__(&swapcontext) next = next_definition(&next_swapcontext, "swapcontext");
-    return thread_current->call_frame ? swap_in_call(saved, target) : next(saved, target);
+    __typeof__(&swapcontext) original = ORIGINAL(swapcontext);
+    return thread_current->call_frame ? swap_in_call(original, saved, target)
+                                      : original(saved, target);
 }

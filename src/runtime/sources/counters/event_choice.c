@@ -9,8 +9,6 @@
 #include "src/runtime/core/storage/place.h"
 #include "src/runtime/sources/counters/events.h"
 
-static const char *papi_problem;
-
 static bool is_chosen(const char *name)
 {
     for (size_t event = 0; event < events.count; event++)
@@ -26,8 +24,9 @@ static void choose(const char *name)
     struct event *event = &events.list[events.count++];
     *event = (struct event){.awaits_registration = starts_with(name, "sde:::")};
     text_copy(event->name, sizeof event->name, name);
-    event->missing_because =
-        papi_problem ? papi_problem : papi_look_up(name, &event->code, &event->component);
+    event->missing_because = events.papi_problem
+                                 ? events.papi_problem
+                                 : papi_look_up(name, &event->code, &event->component);
 }
 
 static void choose_formula(const char *formula)
@@ -157,7 +156,7 @@ void events_choose(void)
     if (!settings.events &&
         (settings.collect == COLLECT_HOTSPOTS || settings.collect == COLLECT_ADVANCED_HOTSPOTS))
         return;
-    papi_problem = start_papi();
+    events.papi_problem = start_papi();
     if (settings.events)
         choose_listed(settings.events);
     else

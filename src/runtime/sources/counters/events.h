@@ -22,6 +22,7 @@ extern struct events {
     uint64_t of_work; /* a bit for each event that is not to count spinning: the CPU's own */
     bool are_multiplexed;
     bool papi_is_given_up;
+    const char *papi_problem; /* why it could not be started, or NULL */
     struct event list[EVENTS_MAX];
 } events __attribute__((visibility("hidden")));
 

@@ -70,7 +70,7 @@ static struct launch begin_launch(outlined **function, void **data, void *first_
     /* The first call into libomp starts it, and with it OMPT. */
     if (launch.master && UNLIKELY(!openmp_of(launch.master)->constructs))
         GOMP_NEXT(omp_get_max_threads, *function)();
-    if (!launch.master || PEEK(openmp_has_ompt))
+    if (!launch.master || PEEK(openmp_runtime.has_ompt))
         return launch;
     launch.team = openmp_fork(launch.master, (uintptr_t)*function, ADDRESS_EXACT);
     if (!launch.team.construct)
@@ -135,7 +135,7 @@ unsigned GOMP_parallel_reductions(outlined *function, void *data, unsigned size,
 
 static bool set_working(bool working)
 {
-    return !PEEK(openmp_has_ompt) && openmp_set_working(thread_current, working);
+    return !PEEK(openmp_runtime.has_ompt) && openmp_set_working(thread_current, working);
 }
 
 /* They take and return nothing, a flag or a pointer; a whole register carries any of them. */
@@ -196,7 +196,7 @@ IN_OCTAL(DEFINE_STAND_IN)
 static outlined *stand_in_for(outlined *function)
 {
     static outlined *const stand_ins[STAND_INS] = {IN_OCTAL(LIST_STAND_IN)};
-    if (PEEK(openmp_has_ompt) || !openmp_of(thread_current)->construct)
+    if (PEEK(openmp_runtime.has_ompt) || !openmp_of(thread_current)->construct)
         return function;
     for (size_t tries = 0, at = (uintptr_t)function / 16; tries < STAND_INS; tries++, at++) {
         outlined *holder = PEEK(task_functions[at % STAND_INS]);

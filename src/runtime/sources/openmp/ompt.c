@@ -44,9 +44,6 @@ static THREAD_LOCAL struct {
     bool awaits_turn;
 } self;
 
-/* Where it is part of the executable, the wrappers of turns.c never see its locks. */
-static bool runtime_is_static;
-
 static void on_parallel_begin(ompt_data *task, const void *frame, ompt_data *parallel,
                               unsigned size, int flags, const void *code)
 {
@@ -109,9 +106,9 @@ static struct blocking_function *reported_as(int kind)
         return NULL;
     if (kind == MUTEX_CRITICAL)
         return &turns_critical;
-    if (runtime_is_static && kind == MUTEX_LOCK)
+    if (openmp_runtime.is_static && kind == MUTEX_LOCK)
         return &turns_lock;
-    return runtime_is_static && kind == MUTEX_NEST_LOCK ? &turns_nest_lock : NULL;
+    return openmp_runtime.is_static && kind == MUTEX_NEST_LOCK ? &turns_nest_lock : NULL;
 }
 
 static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t object,
@@ -158,10 +155,10 @@ static int initialize(ompt_lookup *lookup, int device, ompt_data *tool)
     set(ON_MUTEX_ACQUIRE, on_mutex_acquire);
     set(ON_MUTEX_ACQUIRED, on_mutex_acquired);
     const struct module *runtime = module_at((uintptr_t)lookup);
-    runtime_is_static = runtime && runtime->is_executable;
+    openmp_runtime.is_static = runtime && runtime->is_executable;
     if (reported_as(MUTEX_NEST_LOCK))
         set(ON_NEST_LOCK, on_nest_lock);
-    POKE(openmp_has_ompt, true);
+    POKE(openmp_runtime.has_ompt, true);
     return 1;
 }
 

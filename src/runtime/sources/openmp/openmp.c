@@ -7,7 +7,7 @@
 
 enum { CONSTRUCTS_PER_THREAD = 4096 };
 
-bool openmp_has_ompt;
+struct openmp_runtime openmp_runtime;
 struct openmp_thread openmp_outsider;
 
 static uint64_t place_key(uintptr_t code, const struct region *region)

@@ -75,7 +75,10 @@ bool openmp_set_working(struct thread *thread, bool working);
 bool openmp_turn_awaited(struct thread *thread);
 void openmp_turn_taken(struct thread *thread);
 
-/* Whether the runtime reports through OMPT, so that its GOMP entry points need no wrapping. */
-extern bool openmp_has_ompt;
+/* The program's OpenMP runtime. */
+extern struct openmp_runtime {
+    bool has_ompt;  /* it reports through OMPT, so its GOMP entry points need no wrapping */
+    bool is_static; /* part of the executable, so the wrappers of turns.c never see its locks */
+} openmp_runtime __attribute__((visibility("hidden")));
 
 #endif
