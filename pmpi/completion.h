@@ -72,7 +72,8 @@ HOT_INLINE struct pending *completion_pending(const struct completion_room *room
                                            : completion_slot(room, position);
 }
 
-/* Returns the statuses to pass to MPI: the program's, or ours where it ignores them. */
+/* Returns the statuses to pass to MPI: the program's, or ours where it ignores them. The last three
+ * are where the call will say whether, how many and which requests have completed, or NULL. */
 HOT_INLINE MPI_Status *completion_begin(struct completion *completion, struct thread *thread,
                                         MPI_Status *statuses, int count, const MPI_Request *handles,
                                         enum completes completes, const int *flag, const int *done,

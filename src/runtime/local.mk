@@ -81,6 +81,10 @@ runtime_core = \
     src/runtime/core/markers/ignored.h \
     src/runtime/core/markers/overlaps.c \
     src/runtime/core/markers/overlaps.h \
+    src/runtime/core/object_table.c \
+    src/runtime/core/object_table.h \
+    src/runtime/core/outside_calls.c \
+    src/runtime/core/outside_calls.h \
     src/runtime/core/polling.c \
     src/runtime/core/polling.h \
     src/runtime/core/process.c \
@@ -229,8 +233,6 @@ pkglib_LTLIBRARIES = libhpcprof.la libhpcprof-threading.la
 libhpcprof_la_SOURCES =
 libhpcprof_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_la_LIBADD = $(runtime_libs)
-libhpcprof_threading_la_SOURCES = \
-    src/runtime/sources/concurrency/sleeps.c \
-    src/runtime/sources/locks/wrappers.c
+libhpcprof_threading_la_SOURCES = src/runtime/assembly/blocking_calls.c
 libhpcprof_threading_la_LDFLAGS = $(runtime_ldflags)
 libhpcprof_threading_la_LIBADD = $(runtime_libs)

@@ -15,8 +15,7 @@ unit_tests += tests/unit/test_index
 tests_unit_test_index_SOURCES = tests/unit/test_index.c src/runtime/base/index.c src/runtime/base/arena.c
 
 unit_tests += tests/unit/test_sources
-tests_unit_test_sources_SOURCES = tests/unit/test_sources.c $(runtime_core) \
-    $(runtime_base) src/runtime/sources/locks/locks.c
+tests_unit_test_sources_SOURCES = tests/unit/test_sources.c $(runtime_core) $(runtime_base)
 tests_unit_test_sources_CPPFLAGS = $(unit_cppflags)
 tests_unit_test_sources_LDADD = libformat.la libcommon.la $(ZSTD_LIBS) $(CMOCKA_LIBS)
 

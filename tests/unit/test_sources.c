@@ -2,13 +2,13 @@
  * that the core names no source. `tally_source` is also the smallest example of one. */
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/time.h>
 
-#include "src/runtime/base/names.h"
 #include "src/runtime/core/activity.h"
+#include "src/runtime/core/object_table.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/span.h"
 #include "src/runtime/core/switch.h"
-#include "src/runtime/core/thread_part.h"
 #include "src/runtime/core/threads.h"
 #include "src/runtime/core/upcalls.h"
 #include "tests/unit/unit.h"
@@ -157,17 +157,44 @@ static struct source absent_source = {.name = "absent",
                                       .thread_bytes = 1,
                                       .on.thread_starts = absent_thread_starts};
 
-/* ---- In place of the assembly */
+/* ---- One that counts the calls of two functions, as a source of file operations would */
 
-extern struct source locks_source;
+static struct outside_function counted_functions[] = {OUTSIDE_FUNCTION("put", 0),
+                                                      OUTSIDE_FUNCTION("get", 0)};
+
+static struct source calls_source;
+
+static struct object_table *calls_of(const struct thread *thread)
+{
+    return source_thread_state(&calls_source, thread);
+}
+
+static void counted_call_begins(struct thread *thread, const struct outside_call *call)
+{
+    if (call->function == &counted_functions[0] || call->function == &counted_functions[1])
+        object_table_open(calls_of(thread), thread, call);
+}
+
+static void counted_call_ends(struct thread *thread, uint64_t bytes)
+{
+    object_table_close(calls_of(thread), bytes, 0);
+}
+
+static struct source calls_source = {
+    .name = "calls",
+    .thread_bytes = sizeof(struct object_table),
+    .on.outside_call_begins = counted_call_begins,
+    .on.outside_call_ends = counted_call_ends,
+};
+
+/* ---- In place of the assembly */
 
 static bool start(void)
 {
-    static struct source *const list[] = {&tally_source, &absent_source, &locks_source,
+    static struct source *const list[] = {&tally_source, &absent_source, &calls_source,
                                           &echo_source};
-    settings.collect = COLLECT_THREADING;
-    thread_prepare_attaching();
     clock_start();
+    thread_prepare_attaching();
     sources_start(list, COUNT_OF(list));
     return true;
 }
@@ -268,85 +295,115 @@ static void changes_of_region_are_told_only_on_a_followed_thread(void **state)
     assert_string_equal(heard, "closes changed closes changed");
 }
 
-static void only_the_outermost_block_of_the_programs_own_is_a_wait(void **state)
+static void only_the_outermost_call_of_the_programs_own_is_reported(void **state)
 {
+    static struct outside_function nap = OUTSIDE_FUNCTION("nap", OUTSIDE_IDLES);
     struct thread *thread = *state;
-    const struct block idle = {0};
-    activity_block_begins(&idle);
-    activity_block_begins(&idle);
-    activity_block_ends();
+    outside_call_begins(THIS_OUTSIDE_CALL(&nap, 0));
+    outside_call_begins(THIS_OUTSIDE_CALL(&nap, 0));
+    outside_call_ends(0);
     assert_string_equal(heard, "waits");
-    activity_block_ends();
+    outside_call_ends(0);
     assert_string_equal(heard, "waits works");
-    thread->wait_label = "in a runtime";
-    activity_block_begins(&idle);
-    activity_block_ends();
-    thread->wait_label = NULL;
+    thread->call_frame = 1; /* as inside MPI */
+    outside_call_begins(THIS_OUTSIDE_CALL(&nap, 0));
+    outside_call_ends(0);
+    thread->call_frame = 0;
     assert_string_equal(heard, "waits works");
 }
 
-/* Returns how long it took on the collected clock. */
-static uint64_t spin(void)
+/* In place of a wrapper. */
+static __attribute__((noinline)) void move(size_t function, uintptr_t object, uint64_t bytes)
 {
-    enum { SPIN_NS = 20000 };
-    uint64_t start_ticks = clock_now();
-    while (clock_to_ns(clock_now() - start_ticks) < SPIN_NS)
-        continue;
-    return clock_now() - start_ticks;
+    outside_call_begins(THIS_OUTSIDE_CALL(&counted_functions[function], object));
+    outside_call_ends(bytes);
 }
 
-static __attribute__((noinline)) uint64_t wait_for(struct blocking_function *function,
-                                                   const void *object)
+static struct thread_part part_of(const struct thread *thread)
 {
-    return WHILE_BLOCKED(function, object, spin());
+    return (struct thread_part){.thread = thread, .regions = thread->regions};
 }
 
-static const struct lock_row *row_of(const struct record *record, const char *function,
-                                     uintptr_t object)
+/* Over all regions and sites. */
+static struct object_totals totals_in(struct thread_part part, size_t function, uintptr_t object)
 {
-    FOR_ROWS (row, record->locks)
-        if (strcmp(row->function, function) == 0 && row->object_offset == object)
-            return row;
-    fail_msg("no row for %s", function);
-    return NULL;
+    const struct object_table *table = calls_of(part.thread);
+    struct object_totals sum = {0}, totals;
+    FOR_LIST (entry, table->entries)
+        if (entry->site->function == &counted_functions[function].function &&
+            entry->object == object && object_table_read(table, entry, &part, &totals)) {
+            sum.calls += totals.calls;
+            sum.bytes += totals.bytes;
+        }
+    return sum;
 }
 
 /* Both functions are called from one place, so only their ids tell their sites apart. */
-static void blocks_become_rows_by_function_and_object(void **state)
+static void calls_and_bytes_are_exact_and_leave_pauses_out(void **state)
 {
-    static struct blocking_function functions[] = {BLOCKING_FUNCTION("take", false),
-                                                   BLOCKING_FUNCTION("await", false)};
-    static struct snapshot snapshot;
-    struct thread *thread = *state;
-    char objects[2];
-    uint64_t calls[2][2] = {{0}}, least_ticks[2][2] = {{0}};
-    for (int i = 0; i < 60; i++) {
-        size_t function = random_below(2), object = random_below(2);
-        least_ticks[function][object] += wait_for(&functions[function], &objects[object]);
-        calls[function][object]++;
+    enum { FUNCTIONS = COUNT_OF(counted_functions), OBJECTS = 3 };
+    struct object_totals planted[FUNCTIONS][OBJECTS] = {{{0}}};
+    for (int i = 0; i < 300; i++) {
+        size_t function = random_below(FUNCTIONS), object = random_below(OBJECTS);
+        uint64_t bytes = random_below(1000);
+        bool is_paused = random_below(4) == 0;
+        if (is_paused)
+            switch_hold(HOLD_PROGRAM, BY_PCONTROL);
+        move(function, object, bytes);
+        switch_lift(HOLD_PROGRAM, BY_PCONTROL);
+        planted[function][object].calls += is_paused ? 0 : 1;
+        planted[function][object].bytes += is_paused ? 0 : bytes;
     }
-
-    TELL_SOURCES(
-        add_thread_rows,
-        &(struct thread_part){.snapshot = &snapshot, .thread = thread, .regions = thread->regions});
-    assert_true(snapshot_publish(&snapshot));
-    assert_int_equal(snapshot.record.locks.count, 4);
-    for (size_t function = 0; function < 2; function++)
-        for (size_t object = 0; object < 2; object++) {
-            const struct lock_row *row = row_of(&snapshot.record, functions[function].function.name,
-                                                (uintptr_t)&objects[object]);
-            assert_int_equal(row->calls, calls[function][object]);
-            assert_true(row->wait_ns >= clock_to_ns(least_ticks[function][object]));
+    for (size_t function = 0; function < FUNCTIONS; function++)
+        for (size_t object = 0; object < OBJECTS; object++) {
+            struct object_totals found = totals_in(part_of(*state), function, object);
+            assert_int_equal(found.calls, planted[function][object].calls);
+            assert_int_equal(found.bytes, planted[function][object].bytes);
         }
+}
 
-    /* A region that is newer than a snapshot's has no row there, so nothing may refer to it. */
-    struct thread_part earlier = {
-        .snapshot = &snapshot, .thread = thread, .regions = thread->regions};
-    region_begin(thread, key_of(NAMES_MAX - 1), 0);
-    wait_for(&functions[0], NULL);
-    snapshot_clear(&snapshot);
-    TELL_SOURCES(add_thread_rows, &earlier);
-    assert_int_equal(snapshot_row_count(&snapshot, SECTION_LOCKS), 4);
+static void an_open_call_counts_but_not_in_a_region_newer_than_the_snapshot(void **state)
+{
+    enum { OBJECT = 10, NAME = 10 };
+    struct thread *thread = *state;
+    struct thread_part earlier = part_of(thread);
+    region_begin(thread, key_of(NAME), 0);
+    outside_call_begins(THIS_OUTSIDE_CALL(&counted_functions[0], OBJECT));
+    while (clock_now() == calls_of(thread)->open_since)
+        continue;
+    assert_int_equal(totals_in(part_of(thread), 0, OBJECT).calls, 1);
+    assert_int_equal(totals_in(earlier, 0, OBJECT).calls, 0);
+    outside_call_ends(0);
+    assert_true(region_end(thread, (struct region_match){.key = key_of(NAME)}));
+}
+
+enum { HANDLERS_OBJECT = 20, OWN_OBJECT };
+
+static volatile sig_atomic_t alarms;
+
+static void move_in_handler(int number)
+{
+    move(1, HANDLERS_OBJECT, 1);
+    alarms++;
+}
+
+/* New regions keep the thread in the paths that take memory and locks, for the signals to hit. */
+static void a_signal_handler_may_call_a_wrapper_at_any_moment(void **state)
+{
+    enum { REGIONS = 900, FIRST_NAME = 100, ALARMS = 20, ALARM_US = 150 };
+    struct thread *thread = *state;
+    signal(SIGALRM, move_in_handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, ALARM_US}, {0, ALARM_US}}, NULL);
+    uint64_t rounds = 0;
+    for (; rounds < REGIONS || alarms < ALARMS; rounds++) {
+        uint64_t key = key_of(FIRST_NAME + (uint32_t)(rounds % REGIONS));
+        region_begin(thread, key, 0);
+        move(0, OWN_OBJECT, 1);
+        region_end(thread, (struct region_match){.key = key});
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){{0}}, NULL);
+    assert_int_equal(totals_in(part_of(thread), 0, OWN_OBJECT).calls, rounds);
+    assert_in_range(totals_in(part_of(thread), 1, HANDLERS_OBJECT).calls, 0, alarms);
 }
 
 int main(void)
@@ -356,8 +413,11 @@ int main(void)
         cmocka_unit_test_setup(each_source_has_its_own_state_in_each_region, attach),
         cmocka_unit_test_setup(only_a_flip_of_the_switch_takes_a_reading, attach),
         cmocka_unit_test_setup(changes_of_region_are_told_only_on_a_followed_thread, attach),
-        cmocka_unit_test_setup(only_the_outermost_block_of_the_programs_own_is_a_wait, attach),
-        cmocka_unit_test_setup(blocks_become_rows_by_function_and_object, attach),
+        cmocka_unit_test_setup(only_the_outermost_call_of_the_programs_own_is_reported, attach),
+        cmocka_unit_test_setup(calls_and_bytes_are_exact_and_leave_pauses_out, attach),
+        cmocka_unit_test_setup(an_open_call_counts_but_not_in_a_region_newer_than_the_snapshot,
+                               attach),
+        cmocka_unit_test_setup(a_signal_handler_may_call_a_wrapper_at_any_moment, attach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,6 +42,7 @@ static void do_duties_as_outsider(void *unused)
     thread_run_as_outsider(do_duties, NULL);
 }
 
+/* The duties wait for locks, so they are left if the signal has interrupted a holder of one. */
 bool keeper_stand_in(void)
 {
     bool is_needed = !keeper_is_running() && launch_time_now() >= duties_next_at();
@@ -52,7 +53,7 @@ bool keeper_stand_in(void)
     return true;
 }
 
-/* So time slices end at the edges that are read anyway. */
+/* Without a keeper, time slices end at the readings that threads take anyway. */
 void keeper_stand_in_for_history(void)
 {
     if (!keeper_is_running())

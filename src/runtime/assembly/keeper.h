@@ -21,12 +21,12 @@ bool keeper_is_running(void);
 void keeper_greet_rank(void);
 
 /* From a signal handler: has the keeper write the last record, and waits a bounded time for it.
- * False if there is no keeper. */
+ * False only if there is no keeper: a write that hangs would hang the caller too. */
 bool keeper_write_last(void);
 
 void keeper_forget_in_child(void);
 
-/* See upcalls.h. */
+/* The upcalls do_duties, keep_history and describe_duties; see upcalls.h. */
 bool keeper_stand_in(void);
 void keeper_stand_in_for_history(void);
 void keeper_describe(struct process_row *row);

@@ -4,7 +4,7 @@
 #include "src/runtime/core/source.h"
 
 /* Hooks are called in this order. The counters come first, so that a reading holds little of the
- * others' work. Those with large states come last, so that a thread touches few pages. */
+ * others' work. */
 // clang-format off
 #define SOURCES(X) \
     X(counters_source) \

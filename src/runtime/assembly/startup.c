@@ -70,8 +70,8 @@ static bool start(void)
     if (!host_is_script_runner())
         lineage_tell_parent(PARENT_PROGRAM);
     pthread_atfork(NULL, NULL, forks_start_in_child);
-    thread_prepare_attaching();
     clock_start();
+    thread_prepare_attaching();
     polling_start();
     sources_start_all();
     exits_start();

@@ -5,7 +5,12 @@
 
 #include "src/runtime/base/sharing.h"
 
-enum { CHUNK_BYTES = 256 * 1024, ALIGNMENT = 16, CACHE_LINE = 64 };
+enum {
+    CHUNK_BYTES = 256 * 1024,
+    LARGEST_IN_CHUNK = CHUNK_BYTES / 4,
+    ALIGNMENT = 16,
+    CACHE_LINE = 64
+};
 
 static bool ran_out;
 
@@ -20,21 +25,32 @@ static void *map_pages(size_t size)
     return NULL;
 }
 
-void *arena_take(struct arena *arena, size_t size)
+static void *take_from_chunk(struct arena *arena, size_t size)
 {
-    if (size > CHUNK_BYTES / 4)
-        return map_pages(size);
     size_t padding = -(uintptr_t)arena->next % (size >= CACHE_LINE ? CACHE_LINE : ALIGNMENT);
     if (!arena->next || padding + size > arena->left) {
         char *chunk = map_pages(CHUNK_BYTES);
         if (!chunk)
             return NULL;
-        *arena = (struct arena){chunk, CHUNK_BYTES};
+        arena->next = chunk;
+        arena->left = CHUNK_BYTES;
         padding = 0;
     }
     char *memory = arena->next + padding;
     arena->next = memory + size;
     arena->left -= padding + size;
+    return memory;
+}
+
+void *arena_take(struct arena *arena, size_t size)
+{
+    if (size > LARGEST_IN_CHUNK || arena->is_busy)
+        return map_pages(size);
+    arena->is_busy = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    void *memory = take_from_chunk(arena, size);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    arena->is_busy = false;
     return memory;
 }
 

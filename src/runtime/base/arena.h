@@ -8,6 +8,7 @@
 struct arena {
     char *next;
     size_t left;
+    bool is_busy; /* a signal handler that finds it so gets pages of its own */
 };
 
 /* Zeroed memory, or NULL. Keeps errno. */

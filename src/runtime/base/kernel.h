@@ -58,6 +58,12 @@ static inline kernel_mask kernel_mask_of(const sigset_t *set)
     return set->__val[0];
 }
 
+/* Unlike sigaddset, this can name the C library's own signals. */
+static inline void kernel_mask_store(sigset_t *set, kernel_mask mask)
+{
+    set->__val[0] = mask;
+}
+
 /* Both return the mask as it was. */
 HOT_INLINE kernel_mask kernel_change_mask(int how, kernel_mask mask)
 {

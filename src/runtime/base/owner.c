@@ -4,9 +4,10 @@
 
 static pid_t owner;
 
-void owner_claim(void)
+pid_t owner_claim(void)
 {
     owner = getpid();
+    return owner;
 }
 
 bool owner_is_caller(void)

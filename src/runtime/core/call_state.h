@@ -8,9 +8,6 @@ struct interruption;
 struct site;
 struct site_link;
 
-/* A shorter call is no more than the cost of its messages. */
-enum { LONG_CALL_NS = 5000 };
-
 /* Whom a message is to or from: a world rank and a tag, or MPI's own negative constants. */
 struct envelope {
     int peer, tag;

@@ -1,5 +1,9 @@
 /* Failed polls with no work between them are one stretch of MPI time. Timed call by call, the
- * loop around them and our own clock reads would pass for useful work. */
+ * loop around them and our own clock reads would pass for useful work.
+ *
+ * So a poll that starts just after a failed one counts from that one's end, and continues a streak.
+ * A longer gap is work, and ends the streak; but in a long streak, the kernel is first asked
+ * whether the thread merely lost its core. */
 #ifndef HPCPROF_RUNTIME_POLLING_H
 #define HPCPROF_RUNTIME_POLLING_H
 
@@ -32,6 +36,7 @@ HOT_INLINE void polling_end(struct polling *polling)
 /* Where the time of a poll that starts `now` counts from. */
 HOT_INLINE uint64_t polling_counts_from(struct polling *polling, uint64_t now)
 {
+    /* No time is near 0, so this also fails if the last call was no failed poll. */
     if (LIKELY(now - polling->ended_at < polling_gap_ticks)) {
         if (UNLIKELY(++polling->streak == POLLS_IN_LONG_STREAK))
             polling_mark(polling);

@@ -1,7 +1,5 @@
 #include "src/runtime/core/process.h"
 
-#include <unistd.h>
-
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/base/os_events.h"
 #include "src/runtime/base/owner.h"
@@ -52,9 +50,8 @@ void process_become_child(void)
 {
     enum { INHERITED = PROCESS_REPEATED | PROCESS_HAS_IO };
     struct process_row *facts = &process_facts;
-    owner_claim();
     facts->parent_pid = facts->pid;
-    facts->pid = (uint64_t)getpid();
+    facts->pid = (uint64_t)owner_claim();
     facts->started_ns = read_clock_ns(CLOCK_REALTIME);
     facts->flags = (facts->flags & INHERITED) | PROCESS_FORKED;
     facts->mpi_init_ns = facts->mpi_edges_cpu_ns = facts->in_step_ns = 0;

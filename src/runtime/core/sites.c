@@ -109,6 +109,25 @@ static void link_site(struct thread *thread, struct site *site, uintptr_t return
     index_set(&thread->region->sites, &thread->arena, link->key, (uintptr_t)site);
 }
 
+/* For a return address in the user's code that the region has not seen. Finding its module takes
+ * the loader's lock. */
+static struct site *add_site_at(struct thread *thread, const struct function *function,
+                                uintptr_t caller, bool is_silent)
+{
+    /* A callback that ends by jumping to MPI leaves our own return address, the same for all. */
+    if (thread->calls.callback && module_is_ours(caller))
+        return obtain(thread, function, module_locate(thread->calls.callback, ADDRESS_TAIL_CALL),
+                      false);
+    struct code_address address = tail_calls_locate_caller(caller);
+    bool is_runtimes_own = address.module && address.module->is_openmp;
+    struct site *site = obtain(thread, function, address, is_silent || is_runtimes_own);
+    if (site)
+        link_site(thread, site, caller);
+    return site;
+}
+
+/* A query that a binding makes for itself gets a silent site of its own, there in the binding. Any
+ * other call is traced back through the bindings to the user's code. */
 static struct site *find_or_create(struct thread *thread, const struct function *function,
                                    uintptr_t return_address, uintptr_t frame)
 {
@@ -122,16 +141,7 @@ static struct site *find_or_create(struct thread *thread, const struct function 
         return site;
     if (!has_room(thread) && !is_bindings_query)
         return find_folded(thread, function);
-    /* A callback that ends by jumping to MPI leaves our own return address, the same for all. */
-    if (thread->calls.callback && module_is_ours(caller))
-        return obtain(thread, function, module_locate(thread->calls.callback, ADDRESS_TAIL_CALL),
-                      false);
-    struct code_address address = tail_calls_locate_caller(caller);
-    bool is_runtimes_own = address.module && address.module->is_openmp;
-    site = obtain(thread, function, address, is_bindings_query || is_runtimes_own);
-    if (site)
-        link_site(thread, site, caller);
-    return site;
+    return add_site_at(thread, function, caller, is_bindings_query);
 }
 
 static void unlink_site(struct thread *thread, struct site_link **place)
@@ -145,8 +155,10 @@ static void unlink_site(struct thread *thread, struct site_link **place)
 
 void sites_end_span(struct thread *thread)
 {
+    thread_hold_outside_calls(thread);
     while (thread->calls.links)
         unlink_site(thread, &thread->calls.links);
+    thread_release_outside_calls(thread);
 }
 
 void sites_note_unload(void)
@@ -174,6 +186,7 @@ void sites_check_modules(struct thread *thread)
     if (thread->calls.unloads == unloads)
         return;
     int saved_errno = errno;
+    thread_hold_outside_calls(thread);
     thread->calls.unloads = unloads;
     const struct module *loaded[MODULES_REMEMBERED] = {0};
     for (struct site_link **place = &thread->calls.links; *place;)
@@ -184,6 +197,7 @@ void sites_check_modules(struct thread *thread)
     index_clear_values(thread->binding_frames);
     index_clear_values(thread->function_names);
     index_clear_values(thread->calls.inner_callers);
+    thread_release_outside_calls(thread);
     errno = saved_errno;
 }
 
@@ -191,7 +205,9 @@ struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame)
 {
     int saved_errno = errno;
+    thread_hold_outside_calls(thread);
     struct site *site = find_or_create(thread, function, return_address, frame);
+    thread_release_outside_calls(thread);
     errno = saved_errno;
     return site;
 }

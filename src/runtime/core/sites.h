@@ -11,7 +11,7 @@ enum function_trait {
     FUNCTION_QUERY = 1 << 1,      /* bindings also call it for their own needs */
     FUNCTION_SIZED = 1 << 2,      /* moves bytes */
     FUNCTION_COLLECTIVE = 1 << 3, /* and blocking */
-    FUNCTION_NOT_MPI = 1 << 4,    /* a source's own; its sites get no rows */
+    FUNCTION_NOT_MPI = 1 << 4,    /* see outside_calls.h; its sites get no rows */
     FUNCTION_NAMES_PEER = 1 << 5, /* sets the thread's envelope */
     FUNCTION_COMPLETES = 1 << 6,  /* waits for or tests requests, in the thread's room */
     FUNCTION_RECEIVES = 1 << 7,   /* knows what it has received only when it returns */
@@ -21,12 +21,6 @@ struct function {
     const char *name;
     uint16_t id, traits;
 };
-
-/* The initialiser of a function that a source wraps. It gets its id on first use. */
-#define FUNCTION_OUTSIDE_MPI(text)                 \
-    {                                              \
-        .name = (text), .traits = FUNCTION_NOT_MPI \
-    }
 
 struct tally {
     uint64_t calls, ticks, sent, received;
@@ -92,8 +86,8 @@ HOT_INLINE unsigned size_class_of(uint64_t bytes)
 struct site *site_find(struct thread *thread, const struct function *function,
                        uintptr_t return_address, uintptr_t frame);
 
-/* The site of a call of a function outside MPI, known already or not. `frame` may be 0. NULL if
- * memory ran out. */
+/* The site of a call of a function outside MPI, known already or not; it gives the function its id.
+ * `frame` may be 0. NULL if memory ran out. */
 struct site *site_of_call(struct thread *thread, struct function *function,
                           uintptr_t return_address, uintptr_t frame);
 

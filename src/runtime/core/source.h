@@ -1,16 +1,17 @@
 /* A source is one kind of data: samples, counters, OpenMP constructs and so on. It lives in a
- * folder of its own under sources/, and all that the rest of the runtime knows of it is one
+ * folder of its own under sources/, and all that the core and the other sources know of it is one
  * descriptor.
  *
  * The core tells the sources what happens through their hooks, and keeps each source's state behind
- * its own in every thread and region. No hook is on the hot path of an MPI call or a marker. */
+ * its own in every thread and region. A short MPI call or marker passes no hook, unless its thread
+ * is followed. */
 #ifndef HPCPROF_RUNTIME_SOURCE_H
 #define HPCPROF_RUNTIME_SOURCE_H
 
 #include "src/format/record.h"
 #include "src/runtime/base/kernel.h"
 
-struct block;
+struct outside_call;
 struct region;
 struct site;
 struct snapshot;
@@ -31,7 +32,8 @@ enum wait_kind {
 struct source_hooks {
     /* ---- The process */
 
-    /* A minor process has started a thread, MPI or a marker. It may come many times. */
+    /* The program has started a thread, MPI or a marker, so a source that started cheaply in a
+     * minor process may now go on. It comes many times, and in any process. */
     void (*process_proves_real)(struct thread *thread);
     void (*process_joins_mpi)(void);
     /* In the child, which starts without threads. What the parent has measured is to be dropped. */
@@ -44,14 +46,14 @@ struct source_hooks {
      * no tables. */
     void (*switch_flipped)(struct thread *thread, bool is_paused);
     /* A time to look at the process from outside its threads: whenever the keeper wakes, and before
-     * the span ends. All signals are blocked. */
+     * the span ends. It is called aside. */
     void (*survey)(void);
 
     /* ---- A thread. The tables of one that has ended may be used again by a later one. */
 
     /* Once for each set of tables, on any thread, before others can see them. */
     void (*thread_created)(struct thread *thread);
-    /* All signals are blocked; `programs_mask` is what the program itself blocks. */
+    /* It is called aside; `programs_mask` is what the program itself blocks. */
     void (*thread_starts)(struct thread *thread, kernel_mask programs_mask);
     /* Before and after its regions are closed. */
     void (*thread_will_end)(struct thread *thread);
@@ -63,6 +65,7 @@ struct source_hooks {
 
     /* ---- Regions. Instances that take the fast path pass unseen; see `until_reading`. */
 
+    /* For a root, on whichever thread has made its tables. */
     void (*region_created)(struct thread *thread, struct region *region);
     /* The parent is still the open region. A source that must see the end sets `wants_end`. */
     void (*region_will_open)(struct thread *thread, struct region *region, bool *wants_end);
@@ -72,8 +75,11 @@ struct source_hooks {
 
     void (*wait_begins)(struct thread *thread, enum wait_kind kind);
     void (*wait_ends)(struct thread *thread, enum wait_kind kind);
-    void (*block_begins)(struct thread *thread, const struct block *block);
-    void (*block_ends)(struct thread *thread);
+
+    /* ---- Calls outside MPI; see outside_calls.h */
+
+    void (*outside_call_begins)(struct thread *thread, const struct outside_call *call);
+    void (*outside_call_ends)(struct thread *thread, uint64_t bytes);
 
     /* ---- Every single event, on a thread where a source has set `is_followed` */
 
@@ -102,7 +108,7 @@ struct source_hooks {
 };
 
 struct source {
-    const char *name;
+    const char *name; /* for whoever reads or debugs the list */
     /* Called once, before any thread is attached. Returns whether the source takes part in this
      * run; if not, it gets no state and no hook is called. Without one, it always does. */
     bool (*start)(void);
@@ -114,7 +120,8 @@ struct source {
 
 extern struct active_sources {
     size_t thread_bytes, region_bytes; /* the core's own and all the states */
-    /* Each hook's functions are packed at the front, so that a loop ends at the first NULL. */
+    /* Not one for each source: listeners[n] holds the nth function of each hook, whichever source
+     * it is from. So the loop over a hook passes no source that lacks it. */
     struct source_hooks listeners[SOURCES_MAX + 1];
 } active_sources __attribute__((visibility("hidden")));
 
@@ -128,9 +135,13 @@ void sources_start(struct source *const list[], size_t count);
             listener->hook(__VA_ARGS__);                                                     \
     } while (0)
 
-#define SOURCES_LISTEN_TO(hook) (active_sources.listeners[0].hook != NULL)
+HOT_INLINE bool source_takes_part(const struct source *source)
+{
+    return source->thread_offset != 0;
+}
 
-/* For an attached thread, and a source that takes part, as in all hooks. */
+/* Only for an attached thread and a source that takes part, as in all hooks; elsewhere, check both.
+ */
 HOT_INLINE void *source_thread_state(const struct source *source, const struct thread *thread)
 {
     return (char *)thread + source->thread_offset;

@@ -16,12 +16,14 @@ struct thread thread_unattached = {.attention = 1, .region = &region_none};
 THREAD_LOCAL struct thread *thread_current = &thread_unattached;
 THREAD_LOCAL bool thread_belongs_to_mpi;
 
+uint64_t thread_long_call_ticks;
+
 /* Its destructor tells us of a thread's end. */
 static pthread_key_t exit_key;
 
 uint64_t thread_usual_detail_ticks(const struct thread *thread)
 {
-    return thread->is_followed ? 0 : clock_from_ns(LONG_CALL_NS);
+    return thread->is_followed ? 0 : thread_long_call_ticks;
 }
 
 static void attach(void *programs_mask)
@@ -66,8 +68,8 @@ static void forget_waits(struct thread *thread)
 {
     thread->waits_in_call = false;
     thread->wait_label = NULL;
-    thread->block_depth = 0;
-    thread->block_is_reported = false;
+    thread->outside_depth = 0;
+    thread->outside_function = NULL;
 }
 
 static void detach(void *tables)
@@ -99,6 +101,8 @@ static void on_thread_exit(void *tables)
 
 void thread_prepare_attaching(void)
 {
+    enum { LONG_CALL_NS = 5000 };
+    thread_long_call_ticks = clock_from_ns(LONG_CALL_NS);
     pthread_key_create(&exit_key, on_thread_exit);
 }
 

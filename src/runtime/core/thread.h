@@ -10,6 +10,8 @@
 #include "src/runtime/core/polling.h"
 #include "src/runtime/core/source.h"
 
+struct outside_function;
+
 struct thread {
     /* ---- What the hot path reads */
     uintptr_t call_frame; /* the stack position of the MPI call that it is in, or 0 */
@@ -35,11 +37,12 @@ struct thread {
     struct arena arena;
 
     /* ---- What it is doing, for the sources to go by */
-    unsigned in_profiler;   /* a sample that lands now is dropped */
-    bool waits_in_call;     /* its MPI call has been reported as a wait */
+    unsigned in_profiler; /* it is changing what a sample would use, so one that lands is dropped */
+    bool waits_in_call;   /* its MPI call has been reported as a wait */
     const char *wait_label; /* while it waits inside a runtime of threads: what to call that time */
-    unsigned block_depth;   /* how many blocking calls it is in; see activity.h */
-    bool block_is_reported;
+    unsigned outside_depth; /* above 0, a call outside MPI is not reported; see outside_calls.h */
+    const struct outside_function
+        *outside_function; /* of the one that has been, while it is open */
 
     /* ---- Who it is; see threads.h */
     struct thread *next;
@@ -60,7 +63,10 @@ extern THREAD_LOCAL struct thread *thread_current __attribute__((visibility("hid
 /* The MPI library has started the calling thread for itself. */
 extern THREAD_LOCAL bool thread_belongs_to_mpi __attribute__((visibility("hidden")));
 
-/* Sets up what attaching needs. */
+/* A shorter MPI call is no more than the cost of its messages. */
+extern uint64_t thread_long_call_ticks __attribute__((visibility("hidden")));
+
+/* Sets up what attaching needs, once the clock has started. */
 void thread_prepare_attaching(void);
 
 /* The calling thread's tables, made on first use. NULL if this process is not being profiled. */
@@ -97,6 +103,19 @@ static inline void thread_leave_profiler(struct thread *thread)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     thread->in_profiler--;
+}
+
+/* Around anything that a signal handler's call outside MPI must not find half done. */
+static inline void thread_hold_outside_calls(struct thread *thread)
+{
+    thread->outside_depth++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void thread_release_outside_calls(struct thread *thread)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->outside_depth--;
 }
 
 #endif

@@ -110,10 +110,9 @@ static void write_as_outsider(void *unused)
 
 static void write_aside(void *unused)
 {
-    enum { PATIENCE_SECONDS = 10 };
     if (thread_if_attached())
         reading_take(thread_current);
-    if (!lock_take_within(&output.lock, PATIENCE_SECONDS * NS_PER_SECOND))
+    if (!lock_take_within(&output.lock, WRITING_PATIENCE_NS))
         return;
     if (descriptors_have_room())
         write_record(NULL);

@@ -70,6 +70,27 @@ static void die_by_default(int number, const siginfo_t *info)
 
 static int install(int number);
 
+static void run_programs_handler(const struct sigaction *action, struct delivery *delivery)
+{
+    bool is_passed_on =
+        !signal_stack_is_entry(delivery) && !masks_are_full(); /* by another handler */
+    if (is_passed_on) {
+        delivery->handler(delivery->number, delivery->info, delivery->context);
+        return;
+    }
+    delivery->mask = masks_before_signal(delivery->context) | kernel_mask_of(&action->sa_mask);
+    if (!(action->sa_flags & SA_NODEFER))
+        delivery->mask |= SIGNAL_BIT(delivery->number);
+    delivery->stays = actions.handled_by_go & SIGNAL_BIT(delivery->number);
+    if (!signal_stack_deliver(delivery)) {
+        /* As the kernel does when a signal's frame does not fit the stack. */
+        die_by_default(SIGSEGV, NULL);
+        kernel_set_mask(~SIGNAL_BIT(SIGSEGV));
+    }
+}
+
+/* Our handler in the kernel. A signal is either our own, or gets what the program has asked for:
+ * its default action, nothing, or its handler. */
 static void dispatch(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
@@ -99,18 +120,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
         .entry_stack = (uintptr_t)__builtin_dwarf_cfa(),
         .return_address = (uintptr_t)__builtin_return_address(0),
     };
-    if (!signal_stack_is_entry(&delivery) && !masks_are_full()) {
-        action.sa_sigaction(number, info, context); /* another handler is passing it on */
-        return;
-    }
-    delivery.mask = masks_before_signal(context) | kernel_mask_of(&action.sa_mask) |
-                    (action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
-    delivery.stays = actions.handled_by_go & SIGNAL_BIT(number);
-    if (!signal_stack_deliver(&delivery)) {
-        /* As the kernel does when a signal's frame does not fit the stack. */
-        die_by_default(SIGSEGV, NULL);
-        kernel_set_mask(~SIGNAL_BIT(SIGSEGV));
-    }
+    run_programs_handler(&action, &delivery);
 }
 
 /* Any other action needs nothing from us, and is installed as it is. */
@@ -124,6 +134,7 @@ static bool needs_dispatch(int number, const struct sigaction *action)
            (action->sa_flags & (int)SA_RESETHAND && is_watched(number));
 }
 
+/* The program's flags stay as far as they can, since they decide whether system calls restart. */
 static int install_dispatch(int number)
 {
     struct sigaction action = actions.programs[number];
@@ -134,7 +145,7 @@ static int install_dispatch(int number)
     if (!is_programs || is_intercepted(number) || number == SIGSEGV)
         action.sa_flags |= SA_ONSTACK;
     /* No handler of the program's may jump out of ours, and no cancellation unwind it. */
-    action.sa_mask.__val[0] = is_intercepted(number) ? PEEK(aside_mask) : ALL_SIGNALS;
+    kernel_mask_store(&action.sa_mask, is_intercepted(number) ? PEEK(aside_mask) : ALL_SIGNALS);
     if (is_programs && !is_intercepted(number))
         return next_sigaction(number, &action, NULL);
     return direct_sigaction(number, &action, NULL);

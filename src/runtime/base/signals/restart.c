@@ -2,6 +2,7 @@
 
 #include "src/runtime/base/kernel.h"
 
+/* Where a system call has its number before it runs, and its result afterwards. */
 #if defined(__x86_64__)
 #define CALL_NUMBER(context) ((context)->uc_mcontext.gregs[REG_RAX])
 #define CALL_RESULT(context) ((context)->uc_mcontext.gregs[REG_RAX])

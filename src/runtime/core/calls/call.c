@@ -53,7 +53,7 @@ static void predict_waits(struct site *site, uint64_t ticks)
 {
     enum { SHORT_CALLS_TO_FORGET = 4 };
     if (UNLIKELY(ticks >= reading_worthwhile_ticks / 2))
-        site->long_waits = activity_is_watched() ? SHORT_CALLS_TO_FORGET : 0;
+        site->long_waits = activity_is_watched(WATCH_SPINNING) ? SHORT_CALLS_TO_FORGET : 0;
     else if (site->long_waits > 0)
         site->long_waits--;
 }

@@ -88,6 +88,7 @@ HOT_INLINE void call_stop_poll(struct call *call, bool failed_poll)
     uint64_t now = clock_now();
     call->start = call->thread->call_start;
     call->ticks = now - call->start;
+    /* One that began in a pause has ticks only if collection has resumed inside it. */
     call->counted = (call->counted || call->ticks) && !call->site->silent;
     POKE(call->thread->polling.ended_at, failed_poll ? now : 0);
 }

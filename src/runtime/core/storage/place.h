@@ -10,6 +10,10 @@
 
 #include "src/format/record.h"
 
+/* How long to wait for another thread that is writing. That can be slow, but a hung file system
+ * must not hang the program. */
+#define WRITING_PATIENCE_NS (10 * NS_PER_SECOND)
+
 /* Adds the run and the rank to the process's facts. False if hpcprof did not start this process. */
 bool place_start(void);
 void place_forget_in_child(void);

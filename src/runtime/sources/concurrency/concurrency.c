@@ -108,14 +108,14 @@ static void process_was_forked(void)
 {
     histogram.busy = 0;
     histogram.is_frozen = false;
-    activity_watch();
+    activity_watch(WATCH_SPINNING | WATCH_TURNS);
 }
 
 static bool start(void)
 {
     if (settings.collect < COLLECT_THREADING)
         return false;
-    activity_watch();
+    activity_watch(WATCH_SPINNING | WATCH_TURNS);
     return true;
 }
 

@@ -14,7 +14,7 @@ static void choose_events(void)
     events_choose();
     counting.reads_every_instance = settings.events || settings.collect == COLLECT_COUNTING;
     if (events.of_work)
-        activity_watch();
+        activity_watch(WATCH_SPINNING);
 }
 
 /* Loading PAPI would cost a script's small step more than its own work, so a minor process starts

@@ -100,9 +100,9 @@ static void on_task_schedule(ompt_data *prior, int status, ompt_data *next)
 }
 
 /* What a wait for that kind of mutex is reported as from here; NULL if it is not. */
-static struct blocking_function *reported_as(int kind)
+static struct outside_function *reported_as(int kind)
 {
-    if (!activity_blocks_are_watched())
+    if (!activity_is_watched(WATCH_TURNS))
         return NULL;
     if (kind == MUTEX_CRITICAL)
         return &turns_critical;
@@ -115,9 +115,8 @@ static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, u
                              const void *code)
 {
     if (reported_as(kind))
-        activity_block_begins(&(struct block){.function = reported_as(kind),
-                                              .object = (const void *)object,
-                                              .caller = (uintptr_t)code});
+        outside_call_begins(&(struct outside_call){
+            .function = reported_as(kind), .object = object, .caller = (uintptr_t)code});
     if (kind == MUTEX_CRITICAL || kind == MUTEX_ATOMIC)
         self.awaits_turn = section_awaited(thread_current, object);
     else if (kind == MUTEX_ORDERED)
@@ -132,14 +131,14 @@ static void on_mutex_acquired(int kind, uint64_t object, const void *code)
         section_entered(thread_current, object);
     self.awaits_turn = false;
     if (reported_as(kind))
-        activity_block_ends();
+        outside_call_ends(0);
 }
 
 /* In place of the above, for a lock that the thread holds already. */
 static void on_nest_lock(int endpoint, uint64_t object, const void *code)
 {
     if (endpoint == SCOPE_BEGIN)
-        activity_block_ends();
+        outside_call_ends(0);
 }
 
 static int initialize(ompt_lookup *lookup, int device, ompt_data *tool)

@@ -80,7 +80,7 @@ HOT_INLINE void begin_waiting(struct thread *thread, struct openmp_thread *openm
     if (thread->wait_label)
         return;
     thread->wait_label = OPENMP_WAIT_LABEL;
-    if (UNLIKELY(activity_is_watched()))
+    if (activity_is_watched(WATCH_SPINNING))
         report_wait_begins(thread, openmp);
 }
 
@@ -89,7 +89,7 @@ HOT_INLINE void end_waiting(struct thread *thread, const struct openmp_thread *o
     if (!thread->wait_label)
         return;
     thread->wait_label = NULL;
-    if (UNLIKELY(activity_is_watched()))
+    if (activity_is_watched(WATCH_SPINNING))
         report_wait_ends(thread, openmp);
 }
 

@@ -6,9 +6,11 @@
 
 struct section_slot section_slots[1 << SECTION_SLOT_BITS];
 
-struct blocking_function turns_lock = BLOCKING_FUNCTION("omp_set_lock", true);
-struct blocking_function turns_nest_lock = BLOCKING_FUNCTION("omp_set_nest_lock", true);
-struct blocking_function turns_critical = BLOCKING_FUNCTION("omp_critical", true);
+enum { TURN_TRAITS = OUTSIDE_IDLES | OUTSIDE_AWAITS_THREAD | OUTSIDE_MAY_BE_FREE };
+
+struct outside_function turns_lock = OUTSIDE_FUNCTION("omp_set_lock", TURN_TRAITS);
+struct outside_function turns_nest_lock = OUTSIDE_FUNCTION("omp_set_nest_lock", TURN_TRAITS);
+struct outside_function turns_critical = OUTSIDE_FUNCTION("omp_critical", TURN_TRAITS);
 
 void section_sign(const struct thread *thread, uintptr_t section)
 {
@@ -31,20 +33,21 @@ typedef void acquisition(void *object);
 
 /* One of the runtime's functions that take a lock. */
 struct taker {
-    struct gomp_function take, try;        /* only a lock has the second */
-    struct blocking_function *reported_as; /* NULL if its waits are not reported */
+    struct gomp_function take, try;       /* only a lock has the second */
+    struct outside_function *reported_as; /* NULL if its waits are not reported */
 };
 
 /* The wrappers pass these to their slow halves in registers, so that they need no frame. */
 #define CALLER_AND_FRAME (uintptr_t) __builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()
 
 /* Returns whether it has been reported, and so whether its end must be. */
-HOT_INLINE bool report_block(const struct taker *taker, void *object, uintptr_t caller,
-                             uintptr_t frame)
+HOT_INLINE bool report_call(const struct taker *taker, void *object, uintptr_t caller,
+                            uintptr_t frame)
 {
-    if (!activity_blocks_are_watched() || !taker->reported_as)
+    if (!activity_is_watched(WATCH_TURNS) || !taker->reported_as)
         return false;
-    activity_block_begins(&(struct block){taker->reported_as, object, caller, frame});
+    outside_call_begins(
+        &(struct outside_call){taker->reported_as, (uintptr_t)object, caller, frame});
     return true;
 }
 
@@ -53,13 +56,13 @@ static __attribute__((noinline)) void await_lock(void *lock, struct taker *taker
 {
     struct thread *thread = thread_current;
     acquisition *take = gomp_next(&taker->take, caller);
-    bool is_reported = report_block(taker, lock, caller, frame);
+    bool is_reported = report_call(taker, lock, caller, frame);
     bool is_timed = openmp_turn_awaited(thread);
     take(lock);
     if (is_timed)
         openmp_turn_taken(thread);
     if (is_reported)
-        activity_block_ends();
+        outside_call_ends(0);
 }
 
 /* A lock that is free costs only the try. */
@@ -85,13 +88,13 @@ static __attribute__((noinline)) void await_section(void *name, struct taker *ta
 {
     struct thread *thread = thread_current;
     acquisition *take = gomp_next(&taker->take, caller);
-    bool is_reported = report_block(taker, name, caller, frame);
+    bool is_reported = report_call(taker, name, caller, frame);
     bool is_timed = section_awaited(thread, section_of(name, taker));
     take(name);
     if (is_timed)
         section_entered(thread, section_of(name, taker));
     if (is_reported)
-        activity_block_ends();
+        outside_call_ends(0);
 }
 
 #define SECTION(function, reported, has_name)                                                     \
@@ -102,7 +105,7 @@ static __attribute__((noinline)) void await_section(void *name, struct taker *ta
         acquisition *take = PEEK(taker.take.everywhere);                                          \
         void *name = (has_name) ? argument : NULL;                                                \
         if (LIKELY(take && section_is_unshared(thread_current, section_of(name, &taker))) &&      \
-            !activity_blocks_are_watched())                                                       \
+            !activity_is_watched(WATCH_TURNS))                                                    \
             take(argument);                                                                       \
         else                                                                                      \
             await_section(name, &taker, CALLER_AND_FRAME);                                        \

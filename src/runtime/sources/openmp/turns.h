@@ -6,6 +6,7 @@
 #define HPCPROF_RUNTIME_TURNS_H
 
 #include "src/runtime/core/activity.h"
+#include "src/runtime/core/outside_calls.h"
 #include "src/runtime/sources/openmp/openmp.h"
 
 enum { SECTION_SLOT_BITS = 6, ENTRIES_UNTIL_UNSHARED = 16 };
@@ -19,8 +20,8 @@ struct section_slot {
 extern struct section_slot section_slots[1 << SECTION_SLOT_BITS]
     __attribute__((visibility("hidden")));
 
-/* Under these names their waits are reported as blocks; see activity.h. */
-extern struct blocking_function turns_lock, turns_nest_lock, turns_critical;
+/* Under these names their waits are reported as calls outside MPI. */
+extern struct outside_function turns_lock, turns_nest_lock, turns_critical;
 
 HOT_INLINE struct section_slot *section_slot(uintptr_t section)
 {

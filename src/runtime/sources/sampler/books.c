@@ -38,9 +38,11 @@ void books_learn_mpi(void)
 
 static bool is_conversion(const struct frame_row *frame)
 {
-    for (size_t i = 0; i < COUNT_OF(conversions); i++)
-        if (frame->offset - PEEK(conversions[i].offset) < PEEK(conversions[i].size))
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        uint64_t start = PEEK(conversions[i].offset), end = start + PEEK(conversions[i].size);
+        if (frame->offset >= start && frame->offset < end)
             return true;
+    }
     return false;
 }
 

@@ -57,6 +57,8 @@ bool pace_wants_ticks(const struct pace *pace)
     return pace->kernel_ns > (pace->trigger.kind == TRIGGER_TIMER ? 0 : NOTABLE_KERNEL_NS);
 }
 
+/* The timer where kernel time calls for it; else a new perf event, unless that is put off or
+ * refused; else whatever still works. False if nothing runs. */
 static bool use_best(struct pace *pace)
 {
     if (pace_wants_ticks(pace) && use_timer(pace, EVERY_TICK_NS))
@@ -103,7 +105,8 @@ static bool is_dozing(const struct pace *pace)
     return pace->signals_in_pause >= SIGNALS_BEFORE_DOZING;
 }
 
-/* A doze is no silence, since only the thread itself can change its trigger again. */
+/* In a long pause the thread dozes: its signals become rare. They cannot stop, since only the
+ * thread itself can change its trigger back, and a signal is its chance to. */
 static bool doze(struct pace *pace)
 {
     return use_timer(pace, LARGER(plan.fixed_ns, STEADY_PERIOD_NS)) ||

@@ -15,7 +15,9 @@ struct pace {
     pid_t tid;
     uint64_t planned_ns; /* the plan's period when the perf event was made */
     unsigned samples;    /* since then */
-    unsigned timer_samples_left, signals_in_pause, unblockings;
+    /* Before a perf event is tried: in a young thread, after an unblocking, or after a refusal. */
+    unsigned timer_samples_left;
+    unsigned signals_in_pause, unblockings;
     uint64_t kernel_ns; /* lately, among MPI calls */
     uint64_t random;
 };

@@ -20,6 +20,12 @@ struct mark {
     uint64_t user_ns, system_ns; /* as the kernel's ticks have found them */
 };
 
+/* What a walk of the stack needs. It is large, so it is taken at the thread's first sample. */
+struct walk_memory {
+    struct unwinder unwinder;
+    ucontext_t end_of_call;
+};
+
 /* One thread's. */
 struct sampler {
     struct pace pace;
@@ -28,15 +34,14 @@ struct sampler {
     bool was_slow; /* the last handler ran into the next period */
     const struct call_node *last_node;
     struct call_tree tree;
-    struct unwinder unwinder;
-    ucontext_t end_of_call;
+    struct walk_memory *walk; /* NULL before the first */
 };
 
 extern struct source sampler_source __attribute__((visibility("hidden")));
 
 static inline bool sampler_is_on(void)
 {
-    return sampler_source.thread_offset != 0;
+    return source_takes_part(&sampler_source);
 }
 
 /* For a thread that has tables, while the sampler is on. */

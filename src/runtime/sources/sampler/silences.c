@@ -55,10 +55,10 @@ static void divide_missed(struct thread *thread, uint64_t cpu_ns, uint64_t call_
     uint64_t missed_before =
         SMALLER(missed, round_down(before_call_ns, charges_period_ns(sampler)));
     uint64_t missed_within = missed - missed_before;
-    if (missed_within && charges_are_collected(thread->region) &&
-        getcontext(&sampler->end_of_call) == 0)
-        charges_add_to_path(thread, missed_within, stacks_find_path(thread, &sampler->end_of_call),
-                            KERNEL_LABEL);
+    if (missed_within && charges_are_collected(thread->region) && stacks_have_memory(sampler) &&
+        getcontext(&sampler->walk->end_of_call) == 0)
+        charges_add_to_path(thread, missed_within,
+                            stacks_find_path(thread, &sampler->walk->end_of_call), KERNEL_LABEL);
     charges_add_kernel_time(thread, missed_before);
     pass_missed(thread, missed, cpu_ns);
 }

@@ -100,11 +100,20 @@ path_of_open_call(struct call_tree *tree, const struct unwinder *stack, const st
     return call_tree_label(tree, node, site->function->name, AS_LEAF);
 }
 
+bool stacks_have_memory(struct sampler *sampler)
+{
+    if (!sampler->walk)
+        sampler->walk = arena_take(&sampler->tree.arena, sizeof *sampler->walk);
+    return sampler->walk != NULL;
+}
+
 const struct call_node *stacks_find_path(struct thread *thread, const ucontext_t *context)
 {
     struct sampler *sampler = sampler_of(thread);
-    const struct unwinder *stack = &sampler->unwinder;
-    unwind(&sampler->unwinder, context);
+    if (!stacks_have_memory(sampler))
+        return NULL;
+    const struct unwinder *stack = &sampler->walk->unwinder;
+    unwind(&sampler->walk->unwinder, context);
     interruption_check_sample(thread, stack);
     if (thread->call_frame)
         return path_of_open_call(&sampler->tree, stack, thread);

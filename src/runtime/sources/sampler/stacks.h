@@ -6,9 +6,12 @@
 
 void stacks_start(void);
 
+/* Takes `sampler->walk` on first use. False if memory ran out. */
+bool stacks_have_memory(struct sampler *sampler);
+
 /* Unwinds the calling thread's stack, and returns its node. All of an MPI call, bindings included,
  * is one leaf; our own frames and the C library's start-up are left out. NULL if the context is in
- * the profiler itself. */
+ * the profiler itself, or if memory ran out. */
 const struct call_node *stacks_find_path(struct thread *thread, const ucontext_t *context);
 
 #endif

@@ -5,12 +5,10 @@
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/regions.h"
 #include "src/runtime/core/sites.h"
+#include "src/runtime/core/storage/place.h"
 #include "src/runtime/core/threads.h"
 #include "src/runtime/sources/trace/chunks.h"
 #include "src/runtime/sources/trace/trace_files.h"
-
-/* Writing can be slow, but a hung file system must not hang the program. */
-#define WRITING_PATIENCE_NS (10 * NS_PER_SECOND)
 
 /* One chunk is made and stored at a time. */
 static struct {
@@ -68,7 +66,7 @@ static void instant_marked(struct thread *thread, const struct region *region)
 
 /* ---- Flushing */
 
-static void store_events(const struct thread *thread, uint64_t end)
+static void store_chunk(const struct thread *thread, uint64_t end)
 {
     struct thread_trace *trace = trace_of(thread);
     struct trace_event_row *rows =
@@ -81,41 +79,60 @@ static void store_events(const struct thread *thread, uint64_t end)
                               .start_ns = trace->time_at_flush,
                               .region = trace->region_at_flush};
     size_t count = chunk_convert(trace, end, rows);
+    /* The thread may use the ring again while the rows are being written. */
+    PUBLISH(trace->flushed, end);
     trace_files_store(&chunk, rows, count);
 }
 
+/* A chunk's events lie in one piece, so it ends with the ring's lap at the latest. */
+static void flush_one_chunk(const struct thread *thread, uint64_t written)
+{
+    struct thread_trace *trace = trace_of(thread);
+    uint64_t lap_end = round_down(trace->flushed, TRACE_RING_EVENTS) + TRACE_RING_EVENTS;
+    uint64_t end = SMALLER(written, lap_end);
+    if (!trace_files_stopped_at())
+        store_chunk(thread, end);
+    PUBLISH(trace->flushed, end);
+}
+
+struct flush {
+    const struct thread *thread;
+    bool is_whole; /* otherwise one chunk will do, to make room */
+};
+
 static void flush_ring(void *argument)
 {
-    const struct thread *thread = argument;
-    struct thread_trace *trace = trace_of(thread);
+    const struct flush *flush = argument;
+    struct thread_trace *trace = trace_of(flush->thread);
     if (!lock_take_within(&flushing.lock, WRITING_PATIENCE_NS))
         return;
-    uint64_t end = ACQUIRE(trace->written);
-    /* If a flush has given up, the events of its lap are lost. */
-    uint64_t lap_start = round_down(difference(end, 1), TRACE_RING_EVENTS);
-    trace->flushed = LARGER(trace->flushed, lap_start);
-    if (end > trace->flushed && !trace_files_stopped_at())
-        store_events(thread, end);
-    trace->flushed = end;
+    uint64_t written = ACQUIRE(trace->written);
+    /* If an earlier flush gave up, the oldest events have been overwritten. */
+    PUBLISH(trace->flushed, LARGER(trace->flushed, difference(written, TRACE_RING_EVENTS)));
+    while (trace->flushed < written) {
+        flush_one_chunk(flush->thread, written);
+        if (!flush->is_whole)
+            break;
+    }
     lock_release(&flushing.lock);
 }
 
 /* On a thread of its own, so that the writing is in none of the program's samples. */
-static void flush_apart(void *thread)
+static void flush_apart(void *flush)
 {
-    descriptors_run_apart(flush_ring, thread);
+    descriptors_run_apart(flush_ring, flush);
 }
 
-void trace_flush(const struct thread *thread)
+void trace_make_room(const struct thread *thread)
 {
-    if (PEEK(thread->is_followed))
-        aside_run(flush_apart, (void *)thread);
+    aside_run(flush_apart, &(struct flush){.thread = thread});
 }
 
 static void flush_all(void)
 {
     FOR_LIST (thread, threads)
-        trace_flush(thread);
+        if (ACQUIRE(trace_of(thread)->events))
+            aside_run(flush_apart, &(struct flush){.thread = thread, .is_whole = true});
 }
 
 static void ring_stepped(void)
@@ -138,10 +155,15 @@ static void finish_record(struct record *record)
 
 /* ---- Life */
 
+/* The ring is large, so a thread that cannot have one still gets its profile. */
 static void thread_starts(struct thread *thread, kernel_mask programs_mask)
 {
-    if (settings.trace)
-        POKE(thread->is_followed, true);
+    struct thread_trace *trace = trace_of(thread);
+    if (settings.trace && !trace->events)
+        PUBLISH(trace->events, (struct trace_event *)arena_take(
+                                   &thread->arena, TRACE_RING_EVENTS * sizeof *trace->events));
+    if (trace->events)
+        thread->is_followed = true;
 }
 
 /* A timeline shows one process of each rank, and never a forked one. */

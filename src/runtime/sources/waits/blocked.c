@@ -74,11 +74,10 @@ static struct site_blocking *obtain_site(struct site *site)
                : NULL;
 }
 
-static struct blocked_entry *obtain_entry(struct site *site, struct blocked_key key,
-                                          uint64_t first_ticks)
+static struct blocked_entry *obtain_entry(struct thread *thread, struct site_blocking *own,
+                                          struct blocked_key key, uint64_t first_ticks)
 {
-    struct thread_blocking *blocking = blocking_of(site->thread);
-    struct site_blocking *own = obtain_site(site);
+    struct thread_blocking *blocking = blocking_of(thread);
     if (!own)
         return NULL;
     uint64_t number =
@@ -86,7 +85,7 @@ static struct blocked_entry *obtain_entry(struct site *site, struct blocked_key 
     struct blocked_entry *entry = index_find(own->by_key, number);
     if (entry || blocking->entry_count >= ENTRIES_PER_THREAD)
         return entry;
-    entry = index_add_new(&own->by_key, &site->thread->arena, number, sizeof *entry);
+    entry = index_add_new(&own->by_key, &thread->arena, number, sizeof *entry);
     if (!entry)
         return NULL;
     entry->key = key;
@@ -96,11 +95,10 @@ static struct blocked_entry *obtain_entry(struct site *site, struct blocked_key 
     return entry;
 }
 
-/* Adds one of `shares` equal shares of a call. */
-static void charge(struct site *site, struct blocked_key key, const struct awaited *awaited,
-                   uint64_t ticks, uint64_t shares)
+/* Adds one of `shares` equal shares of a call. The entry may be NULL. */
+static void charge(struct blocked_entry *entry, const struct awaited *awaited, uint64_t ticks,
+                   uint64_t shares)
 {
-    struct blocked_entry *entry = obtain_entry(site, key, ticks);
     if (!entry)
         return;
     BUMP(entry->calls, BLOCKED_CALL / shares);
@@ -111,29 +109,22 @@ static void charge(struct site *site, struct blocked_key key, const struct await
     POKE(entry->shortest_ticks, SMALLER(entry->shortest_ticks, ticks));
 }
 
-static bool is_long(uint64_t ticks)
-{
-    static uint64_t long_ticks;
-    if (UNLIKELY(!PEEK(long_ticks)))
-        POKE(long_ticks, clock_from_ns(LONG_CALL_NS));
-    return ticks >= PEEK(long_ticks);
-}
-
 static __attribute__((noinline)) void charge_peers(struct site *site, const struct awaited *awaited,
                                                    uint64_t ticks)
 {
+    struct site_blocking *own = obtain_site(site);
     struct blocked_key key = {.size_class = (uint8_t)size_class_of(awaited->bytes),
                               .kind = awaited->count > 1 ? BLOCKED_ON_SEVERAL : BLOCKED_ON_ONE};
     for (size_t i = 0; i < awaited->count; i++) {
         key.peer = awaited->peers[i];
-        charge(site, key, awaited, ticks, awaited->count);
+        charge(obtain_entry(site->thread, own, key, ticks), awaited, ticks, awaited->count);
     }
 }
 
 void blocked_on_peers(struct site *site, uint64_t ticks)
 {
     struct awaited *awaited = &blocking_of(site->thread)->awaited;
-    if (is_long(ticks))
+    if (ticks >= thread_long_call_ticks && awaited->count > 0)
         charge_peers(site, awaited, ticks);
     awaited->count = 0;
     awaited->has_receives = false;
@@ -143,7 +134,8 @@ void blocked_on_peers(struct site *site, uint64_t ticks)
 void blocked_on_collective(struct site *site, uint64_t ticks)
 {
     static const struct awaited no_messages;
-    charge(site, (struct blocked_key){.kind = BLOCKED_IN_COLLECTIVE}, &no_messages, ticks, 1);
+    struct blocked_key key = {.kind = BLOCKED_IN_COLLECTIVE};
+    charge(obtain_entry(site->thread, obtain_site(site), key, ticks), &no_messages, ticks, 1);
 }
 
 void blocked_add_rows(const struct thread_part *part, const struct site *site, size_t site_row,
