@@ -29,6 +29,9 @@ static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_Locati
     return OTF2_FLUSH;
 }
 
+/* Of a call whose name the data limit has folded away. */
+enum { UNKNOWN_OPERATION = OTF2_UNDEFINED_UINT8 };
+
 /* The nonblocking, persistent and large-count forms count as the plain one. */
 static OTF2_CollectiveOp operation_of(const char *function)
 {
@@ -57,7 +60,7 @@ static OTF2_CollectiveOp operation_of(const char *function)
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (strcasestr(function, operations[i].name))
             return operations[i].operation;
-    return OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+    return UNKNOWN_OPERATION;
 }
 
 static const struct archive_region *region_of(struct archive *archive, const struct span *span)
@@ -137,7 +140,7 @@ static void put_details(struct archive *archive, const struct track *track, cons
         collective = detail->kind == TRACE_COLLECTIVE ? detail : collective;
         bytes = detail->kind == TRACE_BYTES ? detail : bytes;
     }
-    if (collective) {
+    if (collective && region_of(archive, span)->operation != UNKNOWN_OPERATION) {
         OTF2_EvtWriter_MpiCollectiveBegin(writer, NULL, span->start_ns);
         OTF2_EvtWriter_MpiCollectiveEnd(
             writer, NULL, span->end_ns, region_of(archive, span)->operation,

@@ -96,15 +96,32 @@ static const char *region_name(const struct walker *walker, uint64_t number)
                                                : intern("(other)");
 }
 
+/* Folding leaves a blank row beneath the (other) that has taken its place. */
+static bool was_folded(const struct walker *walker, uint64_t number)
+{
+    const struct process_row *process = walker->record.record.process.rows;
+    if (!(process->flags & PROCESS_KEYS_FOLDED) || number >= walker->region_names.count)
+        return false;
+    const struct region_row *region = &walker->regions[number];
+    return !*region->name && region->calls == 0 && region->time_ns == 0;
+}
+
+/* The thread's root, which is number 0, for a region that the record does not know. */
+static uint64_t parent_of(const struct walker *walker, uint64_t number)
+{
+    if (number >= walker->region_names.count)
+        return 0;
+    return walker->regions[number].parent - walker->first_region;
+}
+
 static void move_to_region(struct walker *walker, uint64_t region)
 {
     uint64_t path[LIMIT_REGION_DEPTH]; /* from the new region outwards */
     unsigned length = 0, shared = 0;
-    for (; region && length < LIMIT_REGION_DEPTH; length++) {
-        path[length] = region;
-        region = region < walker->region_names.count
-                     ? walker->regions[region].parent - walker->first_region
-                     : 0;
+    for (unsigned steps = 0; region && steps < LIMIT_REGION_DEPTH; steps++) {
+        if (!was_folded(walker, region))
+            path[length++] = region;
+        region = parent_of(walker, region);
     }
     while (shared < SMALLER(length, walker->depth) &&
            walker->open[shared].region == path[length - 1 - shared])

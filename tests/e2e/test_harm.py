@@ -85,6 +85,12 @@ def test_the_program_can_have_as_many_threads(job, resources):
     assert job.view("summary").says("while 4096 others were alive")
 
 
+def test_threads_that_come_and_go_leave_the_program_its_address_space(job, resources):
+    job.profile(resources, "brief_threads_in_little_space")
+    regions = job.view("regions")
+    assert regions.one(name="brief")["calls"] == 600 and not regions.says("Memory ran out")
+
+
 # The sanitizers do not know the wider address randomisation of recent kernels.
 FIXED_ADDRESSES = ["setarch", platform.machine(), "-R"]
 

@@ -76,6 +76,14 @@ def test_keys_fold_where_totals_do_not_fit(job, live):
     assert job.view("mpi").one(function="MPI_Barrier")["calls"] == 4000 + ran.truth("heavy")
 
 
+def test_a_trace_shows_a_folded_region_once(job, live):
+    job.profile("--trace", "--data-limit", 0.04, live, "many_regions", ranks=1)
+    assert job.view("regions").says("folded into (other)")
+    folded = [(event["ts"], event["dur"]) for event in events(job)
+              if (event["cat"], event["name"]) == ("task", "(other)")]
+    assert folded and len(set(folded)) == len(folded)
+
+
 @pytest.mark.wall_time
 def test_a_ring_buffer_keeps_the_end(job, live):
     ran = job.profile("-ring-buffer=1", "--trace", live, "phases", ranks=1)

@@ -72,6 +72,16 @@ def test_posix_waits_and_concurrency(job, threads):
         assert job.view("findings").where(kind="locks")
 
 
+@pytest.mark.wall_time
+def test_a_wait_that_is_cancelled_counts(job, build):
+    program = build("threads.c", "-fopenmp", compiler=CONFIG["cc"])
+    ran = job.profile("--collect", "threading", program, "cancelled_wait")
+    row = job.view("locks").one(function="sem_wait")
+    assert (row["caller"], row["calls"]) == ("await_cancellation", 1)
+    with timed():
+        assert row["wait_s"] == close_to(ran.truth("sem_wait"), 0.1)
+
+
 def test_locks_are_not_watched_by_default(job, build):
     job.profile(build("threads.c", "-fopenmp", compiler=CONFIG["cc"]), "posix_locks")
     locks = job.view("locks")

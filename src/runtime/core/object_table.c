@@ -59,11 +59,6 @@ void object_table_close(struct object_table *table, uint64_t bytes, uint64_t ign
     BUMP(entry->closed.bytes, bytes);
 }
 
-void object_table_abandon(struct object_table *table)
-{
-    POKE(table->open, NULL);
-}
-
 bool object_table_read(const struct object_table *table, const struct object_entry *entry,
                        const struct thread_part *part, struct object_totals *totals)
 {

@@ -27,13 +27,11 @@ struct object_table {
     uint64_t open_since;
 };
 
-/* These three are for the thread itself. Closing does nothing if no call is open, and drops one
+/* These two are for the thread itself. Closing does nothing if no call is open, and drops one
  * that took no more than `ignored_up_to_ns`, unless that is 0. */
 void object_table_open(struct object_table *table, struct thread *thread,
                        const struct outside_call *call);
 void object_table_close(struct object_table *table, uint64_t bytes, uint64_t ignored_up_to_ns);
-/* For a thread that ends inside a call. */
-void object_table_abandon(struct object_table *table);
 
 /* An entry's totals now. False if it should get no row in this part. */
 bool object_table_read(const struct object_table *table, const struct object_entry *entry,

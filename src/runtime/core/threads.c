@@ -10,7 +10,8 @@
 #include "src/runtime/core/regions.h"
 #include "src/runtime/core/upcalls.h"
 
-/* Past this many, a new thread continues the tables of one that has exited. */
+/* Past this many, or fewer under a limit on address space, a new thread continues the tables of one
+ * that has exited. */
 enum { THREADS_KEPT_APART = 256 };
 
 /* Each attached thread takes mappings, which slow every fork and which the kernel limits. */
@@ -26,6 +27,7 @@ static struct {
     struct thread *main;
     pid_t keeper_id;
     unsigned alive;
+    unsigned room; /* for how many tables, as last seen; 0 before that */
     bool may_be_several, skips_exit;
     uint8_t known_tids[TIDS_MAX / CHAR_BIT]; /* a bit for each last_tid */
 } census;
@@ -56,14 +58,15 @@ static struct thread *create(void)
 
 static struct thread *reuse_exited(void)
 {
-    if (!threads || threads->number + 1 < THREADS_KEPT_APART)
+    unsigned room = PEEK(census.room),
+             apart = room ? SMALLER(room, THREADS_KEPT_APART) : THREADS_KEPT_APART;
+    if (!threads || threads->number + 1 < apart)
         return NULL;
     FOR_LIST (thread, threads) {
         bool has_exited = !ACQUIRE(thread->tid) && thread->last_tid;
         if (!has_exited || thread == threads_main())
             continue;
-        NOTE_ONCE("Threads past the first %d share the rows of threads that had exited.",
-                  THREADS_KEPT_APART);
+        NOTE_ONCE("Threads past the first %u share the rows of threads that had exited.", apart);
         regions_hand_over(thread);
         POKE(thread->ignored, false);
         return thread;
@@ -166,6 +169,7 @@ static unsigned most_attached_at_start(void)
 bool threads_have_room(void)
 {
     unsigned most = most_attached_at_start();
+    POKE(census.room, most);
     bool has_room = PEEK(census.alive) <= most;
     if (!has_room)
         NOTE_ONCE("Threads that started while %u others were alive were sampled without their "

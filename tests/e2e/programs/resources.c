@@ -182,6 +182,26 @@ static void twenty_thousand_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+static void *enter_one_region(void *unused)
+{
+    begin("brief");
+    end();
+    return NULL;
+}
+
+/* One after another, with room for far fewer of the profiler's tables than there are threads. */
+static void brief_threads_in_little_space(void)
+{
+    enum { THREADS = 600, SPARE_BYTES = 48 << 20 };
+    char pages[64] = "";
+    int file = open("/proc/self/statm", O_RDONLY);
+    CHECK(file >= 0 && read(file, pages, sizeof pages - 1) > 0 && close(file) == 0);
+    rlim_t most = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + SPARE_BYTES;
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){most, most}) == 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(start(enter_one_region), NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {SCENARIO(cancel_at_start),
@@ -192,7 +212,8 @@ int main(int argc, char **argv)
                                                 SCENARIO(lowest_descriptor),
                                                 SCENARIO(close_all),
                                                 SCENARIO(enter_namespace),
-                                                SCENARIO(twenty_thousand_threads)};
+                                                SCENARIO(twenty_thousand_threads),
+                                                SCENARIO(brief_threads_in_little_space)};
     RUN_SCENARIO(scenarios, argv[1]);
     return 0;
 }

@@ -133,11 +133,30 @@ static void posix_locks(void)
     truth("alone", alone);
 }
 
+static void *await_cancellation(void *unused)
+{
+    pthread_barrier_wait(&barrier);
+    sem_wait(&semaphore);
+    return NULL;
+}
+
+static void cancelled_wait(void)
+{
+    pthread_t thread;
+    sem_init(&semaphore, 0, 0);
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&thread, NULL, await_cancellation, NULL);
+    pthread_barrier_wait(&barrier);
+    truth("sem_wait", spin(HOLD));
+    pthread_cancel(thread);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(uneven), SCENARIO(inner_barriers),
-                                                SCENARIO(constructs), SCENARIO(openmp_locks),
-                                                SCENARIO(posix_locks)};
+    static const struct scenario scenarios[] = {SCENARIO(uneven),      SCENARIO(inner_barriers),
+                                                SCENARIO(constructs),  SCENARIO(openmp_locks),
+                                                SCENARIO(posix_locks), SCENARIO(cancelled_wait)};
     RUN_SCENARIO(scenarios, argv[1]);
     return 0;
 }

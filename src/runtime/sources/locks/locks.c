@@ -35,9 +35,10 @@ static void call_ends(struct thread *thread, uint64_t bytes)
     object_table_close(&locks->waits, bytes, locks->open_may_be_free ? UNCONTENDED_NS : 0);
 }
 
+/* A thread that is cancelled in a wait never returns from it. */
 static void thread_will_end(struct thread *thread)
 {
-    object_table_abandon(&locks_of(thread)->waits);
+    call_ends(thread, 0);
 }
 
 static void add_thread_rows(const struct thread_part *part)
