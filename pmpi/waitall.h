@@ -2,9 +2,19 @@
  * request only without them, and version 4 a failed persistent request only with them. So where
  * the program ignores them they stay ignored, and we read the request objects instead.
  *
- * That is done after the call if it can be: when no other thread can have been given the freed
- * objects, and all are from the pool. Otherwise a generalised request of ours leads the array.
- * Open MPI queries it when it has finished waiting, and before it frees anything. */
+ * A request's object holds its status, but the call frees the object. It can still be read after
+ * the call if no other thread can have been given it, and all objects are from the pool.
+ *
+ * Otherwise the objects must be read inside the call, once it has finished waiting and before it
+ * frees anything. To get control at that moment, the call is "staged": it is given a copy of the
+ * program's array, with one request of ours in front, the "leader".
+ *
+ *     room->programs:           [ a ][ b ][ c ]
+ *     room->staged:   [ leader ][ a ][ b ][ c ]
+ *
+ * The leader is a generalised request that is complete already, so it adds no wait. Open MPI calls
+ * its query function first, and there we gather the statuses of the others. Afterwards, the handles
+ * that the call has changed in the copy are written back to the program's array. */
 #ifndef HPCPROF_PMPI_WAITALL_H
 #define HPCPROF_PMPI_WAITALL_H
 
