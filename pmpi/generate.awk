@@ -1,6 +1,11 @@
 # Writes the wrappers.
 #   awk -f generate.awk functions.table wrappers.in - < preprocessed-mpi.h
 
+BEGIN {
+    # The integer arguments that both x86-64 and aarch64 pass in registers.
+    ARGUMENTS_IN_REGISTERS = 6
+}
+
 FNR == 1 { input++ }
 input == 1 { read_table_line($0); next }
 input == 2 { read_template_line($0); next }
@@ -79,6 +84,8 @@ function read_template_line(line,    words) {
         template_name = words[2]
         traits_of[template_name] = words[3] == "" ? 0 : words[3]
     } else if (template_name != "") {
+        if (line ~ /@next@/ && line !~ /@next@; call_returned\(&call\);/)
+            fail("in the template " template_name ", call_returned(&call) must follow @next@")
         template[template_name] = template[template_name] line "\n"
         value["as_" template_name] = template[template_name]
     }
@@ -107,9 +114,10 @@ function parse_prototype(text,    head, list, words) {
     value["result"] = words[1]
     value["name"] = words[2]
     arity = list == "void" || list == "" ? 0 : split(list, declared, ",")
-    # Pcontrol's further arguments are passed on unread, as far as registers hold them.
+    # MPI_Pcontrol takes any number of arguments. Its wrapper declares as many as registers hold,
+    # and so passes them on unread, whether or not the caller gave them.
     if (arity > 0 && trim(declared[arity]) == "...")
-        arity = 6
+        arity = ARGUMENTS_IN_REGISTERS
     return words[2] !~ /^MPI_T_|_[cf]2[cf]|_f082[cf]|_(to|from)int$/ && !(words[2] in emitted)
 }
 
@@ -146,7 +154,7 @@ function describe_parameters(table_names,    names, count, i, forwarded) {
     }
     value["word_list"] = arity ? substr(value["words"], 3) : "void"
     value["pass_list"] = substr(value["passed"], 3)
-    value["next"] = "next(" substr(forwarded, 3) "); call_returned(&call)"
+    value["next"] = "next(" substr(forwarded, 3) ")"
 }
 
 function emit_function(    short, kind) {
