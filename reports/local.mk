@@ -169,6 +169,10 @@ libreports_la_SOURCES = \
     reports/views/openmp.c \
     reports/views/outcome.c \
     reports/views/placement.c \
+    reports/views/position_groups.c \
+    reports/views/position_groups.h \
+    reports/views/position_notes.c \
+    reports/views/position_notes.h \
     reports/views/positions.c \
     reports/views/positions.h \
     reports/views/ranks.c \
@@ -177,6 +181,7 @@ libreports_la_SOURCES = \
     reports/views/samples.h \
     reports/views/slowest.c \
     reports/views/slowest.h \
+    reports/views/status_view.c \
     reports/views/summary.c \
     reports/views/threading.c \
     reports/views/threading.h \

@@ -1,6 +1,7 @@
 /* How a job that did not finish has ended, and where its ranks were. It has only notes, which go
  * before all else in the summary. */
 #include "reports/views/all_views.h"
+#include "reports/views/position_notes.h"
 #include "reports/views/positions.h"
 
 /* Any more are left to the status view. */
@@ -35,7 +36,7 @@ static void finish(struct sheet *sheet)
         if (ranks[fate])
             text = intern_format("%s %s: %s.", text, ranks[fate], fates[fate]);
     notes_push(notes, text);
-    positions_add_notes(sheet);
+    position_notes_add(sheet);
     if (notes->list.count > 1 + PLACES_SHOWN) {
         notes->list.count = PLACES_SHOWN;
         notes_add(notes, "hpcreport status says where the other ranks were.");

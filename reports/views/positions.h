@@ -1,4 +1,4 @@
-/* Where each unfinished rank was last seen: what the ranks and status views share. */
+/* Where each unfinished rank was last seen: what the ranks, status and outcome views share. */
 #ifndef HPCPROF_REPORTS_POSITIONS_H
 #define HPCPROF_REPORTS_POSITIONS_H
 
@@ -12,6 +12,13 @@ enum { POSITION_DURATION, POSITION_STATE };
 
 void positions_add(struct fold *fold, struct profile *profile);
 
+enum rank_state { RUNNING, PAUSED, KILLED, ABORTED, FINALIZED };
+
+enum rank_state positions_state(const struct key *position);
+
+/* The part of a position that many ranks may share: call site, region, state and direction. */
+struct key positions_place(const struct key *position);
+
 /* What a rank's call waits for, with the values of struct position_row. */
 struct awaited_message {
     uint64_t direction, peer, tag;
@@ -23,7 +30,7 @@ struct awaited_message positions_message(const struct key *position);
 struct value positions_direction_value(uint64_t direction);
 struct value positions_peer_or_tag_value(uint64_t stored);
 
-/* A sentence for each group of ranks that are in the same place. */
-void positions_add_notes(struct sheet *sheet);
+/* Adds a note if the peer and tag of any position are a guess. */
+void positions_add_doubt(struct sheet *sheet);
 
 #endif

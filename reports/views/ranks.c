@@ -1,4 +1,5 @@
 #include "reports/views/all_views.h"
+#include "reports/views/position_notes.h"
 #include "reports/views/positions.h"
 
 enum {
@@ -38,69 +39,144 @@ static void add(struct fold *fold, struct profile *profile)
     positions_add(fold, profile);
 }
 
-static void finish(struct sheet *sheet)
+enum {
+    COLUMN_RANK,
+    COLUMN_PROGRAM,
+    COLUMN_HOST,
+    COLUMN_CPUS,
+    COLUMN_USEFUL,
+    COLUMN_MPI,
+    COLUMN_MPI_INIT,
+    COLUMN_MPI_IO,
+    COLUMN_PEAK_RSS,
+    COLUMN_READ,
+    COLUMN_WRITTEN,
+    COLUMN_ENDED,
+    COLUMN_IN_CALL,
+    COLUMN_CALLER,
+    COLUMN_LOCATION,
+    COLUMN_REGION,
+    COLUMN_DURATION,
+    COLUMN_DIRECTION,
+    COLUMN_PEER,
+    COLUMN_TAG,
+    COLUMNS
+};
+
+static double useful_ns(const struct fold_row *rank)
+{
+    return sum_of(rank, COLLECTED) - sum_of(rank, MPI);
+}
+
+static void set_identity(struct value values[COLUMNS], const struct key *rank)
+{
+    values[COLUMN_RANK] = integer_value(rank->rank);
+    values[COLUMN_PROGRAM] = text_value(rank->text[PROGRAM]);
+    values[COLUMN_HOST] = text_value(rank->text[HOST]);
+    values[COLUMN_CPUS] = text_value(rank->text[CPUS]);
+}
+
+static void set_times(struct value values[COLUMNS], const struct fold_row *rank)
+{
+    bool is_mpi_measured = sum_of(rank, MPI_UNKNOWN) == 0;
+    if (is_mpi_measured) {
+        values[COLUMN_USEFUL] = seconds_value(useful_ns(rank));
+        values[COLUMN_MPI] = seconds_value(sum_of(rank, MPI));
+        values[COLUMN_MPI_IO] = seconds_value(sum_of(rank, MPI_IO));
+    }
+    if (sum_of(rank, MPI_INIT) > 0)
+        values[COLUMN_MPI_INIT] = seconds_value(sum_of(rank, MPI_INIT));
+}
+
+static void set_memory_and_io(struct value values[COLUMNS], const struct fold_row *rank)
+{
+    if (sum_of(rank, PEAK_RSS) > 0)
+        values[COLUMN_PEAK_RSS] = total_value(rank, PEAK_RSS);
+    if (sum_of(rank, HAS_IO) > 0) {
+        values[COLUMN_READ] = total_value(rank, READ);
+        values[COLUMN_WRITTEN] = total_value(rank, WRITTEN);
+    }
+}
+
+static void set_ending(struct value values[COLUMNS], const struct fold_row *rank)
 {
     static const char *const endings[] = {[ENDED_EXIT] = "exit",
                                           [ENDED_SIGNAL] = "signal",
                                           [ENDED_ABORT] = "abort",
                                           [ENDED_KILLED] = "killed",
                                           [ENDED_EXEC] = "exec"};
-    fold_rows positions = fold_rows_of(sheet->fold, KIND_POSITION);
-    unsigned unless_messages = NOT_IN_TEXT;
+    values[COLUMN_ENDED] = text_value(endings[rank->statistics[ENDED].max]);
+}
+
+static void set_position(struct value values[COLUMNS], const struct key *position)
+{
+    struct awaited_message message = positions_message(position);
+    values[COLUMN_IN_CALL] = text_value(position->text[SITE_FUNCTION]);
+    values[COLUMN_CALLER] = text_value(position->text[SITE_CALLER]);
+    values[COLUMN_LOCATION] = text_value(position->text[SITE_LOCATION]);
+    values[COLUMN_REGION] = text_value(position->text[POSITION_REGION]);
+    values[COLUMN_DURATION] = seconds_value((double)position->number[POSITION_DURATION]);
+    values[COLUMN_DIRECTION] = positions_direction_value(message.direction);
+    values[COLUMN_PEER] = positions_peer_or_tag_value(message.peer);
+    values[COLUMN_TAG] = positions_peer_or_tag_value(message.tag);
+}
+
+/* Only unfinished ranks have a position. Both kinds of row come in the order of their ranks, so
+ * they are walked side by side. */
+static void add_rows(struct sheet *sheet, fold_rows positions)
+{
+    size_t next = 0;
+    FOR_FOLD (rank, sheet->fold, KIND_RANK) {
+        struct value values[COLUMNS] = {0}; /* null unless set */
+        set_identity(values, &rank->key);
+        set_times(values, rank);
+        set_memory_and_io(values, rank);
+        set_ending(values, rank);
+        if (next < positions.count && positions.rows[next]->key.rank == rank->key.rank)
+            set_position(values, &positions.rows[next++]->key);
+        sheet_add(sheet, &rank->key, useful_ns(rank), values);
+    }
+}
+
+static bool any_awaits_message(fold_rows positions)
+{
     FOR_ROWS (position, positions)
         if (positions_message(&(*position)->key).direction)
-            unless_messages = 0;
-    const struct column columns[] = {
-        {"rank"},
-        {"program"},
-        {"host"},
-        {"cpus"},
-        {"useful_s", SECONDS},
-        {"mpi_s", SECONDS},
-        {"mpi_init_s", SECONDS, NOT_IN_TEXT},
-        {"mpi_io_s", SECONDS, NOT_IN_TEXT},
-        {"peak_rss_bytes", BYTES},
-        {"bytes_read", BYTES, NOT_IN_TEXT},
-        {"bytes_written", BYTES, NOT_IN_TEXT},
-        {"ended"},
-        {"in_call", PLAIN, positions.count ? 0 : NOT_IN_TEXT},
-        {"caller", PLAIN, NOT_IN_TEXT},
-        {"location", PLAIN, NOT_IN_TEXT},
-        {"region", PLAIN, NOT_IN_TEXT},
-        {"duration_s", SECONDS, NOT_IN_TEXT},
-        {"direction", PLAIN, NOT_IN_TEXT},
-        {"peer", PLAIN, unless_messages},
-        {"tag", PLAIN, unless_messages},
+            return true;
+    return false;
+}
+
+static void finish(struct sheet *sheet)
+{
+    fold_rows positions = fold_rows_of(sheet->fold, KIND_POSITION);
+    unsigned unless_positions = positions.count ? 0 : NOT_IN_TEXT;
+    unsigned unless_messages = any_awaits_message(positions) ? 0 : NOT_IN_TEXT;
+    const struct column columns[COLUMNS] = {
+        [COLUMN_RANK] = {"rank"},
+        [COLUMN_PROGRAM] = {"program"},
+        [COLUMN_HOST] = {"host"},
+        [COLUMN_CPUS] = {"cpus"},
+        [COLUMN_USEFUL] = {"useful_s", SECONDS},
+        [COLUMN_MPI] = {"mpi_s", SECONDS},
+        [COLUMN_MPI_INIT] = {"mpi_init_s", SECONDS, NOT_IN_TEXT},
+        [COLUMN_MPI_IO] = {"mpi_io_s", SECONDS, NOT_IN_TEXT},
+        [COLUMN_PEAK_RSS] = {"peak_rss_bytes", BYTES},
+        [COLUMN_READ] = {"bytes_read", BYTES, NOT_IN_TEXT},
+        [COLUMN_WRITTEN] = {"bytes_written", BYTES, NOT_IN_TEXT},
+        [COLUMN_ENDED] = {"ended"},
+        [COLUMN_IN_CALL] = {"in_call", PLAIN, unless_positions},
+        [COLUMN_CALLER] = {"caller", PLAIN, NOT_IN_TEXT},
+        [COLUMN_LOCATION] = {"location", PLAIN, NOT_IN_TEXT},
+        [COLUMN_REGION] = {"region", PLAIN, NOT_IN_TEXT},
+        [COLUMN_DURATION] = {"duration_s", SECONDS, NOT_IN_TEXT},
+        [COLUMN_DIRECTION] = {"direction", PLAIN, NOT_IN_TEXT},
+        [COLUMN_PEER] = {"peer", PLAIN, unless_messages},
+        [COLUMN_TAG] = {"tag", PLAIN, unless_messages},
     };
     SHEET_BEGIN(sheet, columns);
-    size_t next = 0;
-    FOR_FOLD (row, sheet->fold, KIND_RANK) {
-        const struct key *key = &row->key;
-        bool known = !sum_of(row, MPI_UNKNOWN), has_io = sum_of(row, HAS_IO) > 0;
-        double useful = sum_of(row, COLLECTED) - sum_of(row, MPI);
-        const struct fold_row *position = NULL;
-        if (next < positions.count && positions.rows[next]->key.rank == key->rank)
-            position = positions.rows[next++];
-        struct key place = position ? position->key : (struct key){0};
-        struct awaited_message message = positions_message(&place);
-        SHEET_ADD(
-            sheet, key, useful, integer_value(key->rank), text_value(key->text[PROGRAM]),
-            text_value(key->text[HOST]), text_value(key->text[CPUS]),
-            value_if(known, seconds_value(useful)),
-            value_if(known, seconds_value(sum_of(row, MPI))),
-            value_if(sum_of(row, MPI_INIT), seconds_value(sum_of(row, MPI_INIT))),
-            value_if(known, seconds_value(sum_of(row, MPI_IO))),
-            value_if(sum_of(row, PEAK_RSS), total_value(row, PEAK_RSS)),
-            value_if(has_io, total_value(row, READ)), value_if(has_io, total_value(row, WRITTEN)),
-            text_value(endings[row->statistics[ENDED].max]), text_value(place.text[SITE_FUNCTION]),
-            text_value(place.text[SITE_CALLER]), text_value(place.text[SITE_LOCATION]),
-            text_value(place.text[POSITION_REGION]),
-            value_if(position, seconds_value((double)place.number[POSITION_DURATION])),
-            positions_direction_value(message.direction), positions_peer_or_tag_value(message.peer),
-            positions_peer_or_tag_value(message.tag));
-    }
+    add_rows(sheet, positions);
     free(positions.rows);
-    positions_add_notes(sheet);
+    position_notes_add(sheet);
 }
 
 const struct view ranks_view = {
