@@ -130,60 +130,86 @@ static bool went_on_unprofiled(const struct entry *first, const struct entry *en
     return last && last->ended == ENDED_EXEC;
 }
 
-void books_add_notes(const struct selection *selection, struct notes *notes)
+/* What the chosen ranks' books show. Each sum is over the ranks in the set above it. */
+struct audit {
+    struct rank_set short_ranks; /* much of their CPU time is unexplained */
+    struct account shortfall;
+    struct rank_set busy_outside; /* much of it lies outside the measured span */
+    uint64_t outside_ns;
+    struct rank_set unprofiled; /* they executed a program that left no record */
+    uint64_t flags;             /* of any of the processes */
+};
+
+/* The entries from `first` to `end` are all the records of one rank. */
+static void audit_rank(struct audit *audit, const struct entry *first, const struct entry *end)
+{
+    uint64_t rank = first->rank;
+    for (const struct entry *entry = first; entry < end; entry++)
+        audit->flags |= entry->flags;
+    if (went_on_unprofiled(first, end))
+        rank_set_add(&audit->unprofiled, rank, rank);
+
+    struct account account = account_of_rank(first, end);
+    if (is_notable(account.outside_ns, OUTSIDE_FLOOR_NS, account)) {
+        rank_set_add(&audit->busy_outside, rank, rank);
+        audit->outside_ns += account.outside_ns;
+    }
+    uint64_t unexplained_ns = account.in_recorded_ns + account.in_unrecorded_ns;
+    if (is_notable(unexplained_ns, UNEXPLAINED_FLOOR_NS, account)) {
+        rank_set_add(&audit->short_ranks, rank, rank);
+        audit->shortfall.charged_ns += account.charged_ns;
+        audit->shortfall.in_recorded_ns += account.in_recorded_ns;
+        audit->shortfall.in_unrecorded_ns += account.in_unrecorded_ns;
+    }
+}
+
+/* A rank's entries lie next to each other. If any of them is chosen, all are audited. */
+static struct audit audit_chosen_ranks(const struct selection *selection)
 {
     const entries *all = &selection->run->entries;
-    struct rank_set short_ranks = {0}, unprofiled = {0}, busy_outside = {0};
-    struct account sum = {0};
-    uint64_t flags = 0;
+    struct audit audit = {0};
     for (size_t first = 0, end; first < all->count; first = end) {
-        uint64_t rank = all->rows[first].rank, rank_flags = 0;
         bool is_chosen = false;
-        for (end = first; end < all->count && all->rows[end].rank == rank; end++) {
+        for (end = first; end < all->count && all->rows[end].rank == all->rows[first].rank; end++)
             is_chosen |= selection->chosen[end];
-            rank_flags |= all->rows[end].flags;
-        }
-        if (!is_chosen)
-            continue;
-        flags |= rank_flags;
-        if (went_on_unprofiled(all->rows + first, all->rows + end))
-            rank_set_add(&unprofiled, rank, rank);
-        struct account account = account_of_rank(all->rows + first, all->rows + end);
-        if (is_notable(account.outside_ns, OUTSIDE_FLOOR_NS, account)) {
-            rank_set_add(&busy_outside, rank, rank);
-            sum.outside_ns += account.outside_ns;
-        }
-        if (!is_notable(account.in_recorded_ns + account.in_unrecorded_ns, UNEXPLAINED_FLOOR_NS,
-                        account))
-            continue;
-        rank_set_add(&short_ranks, rank, rank);
-        sum.charged_ns += account.charged_ns;
-        sum.in_recorded_ns += account.in_recorded_ns;
-        sum.in_unrecorded_ns += account.in_unrecorded_ns;
+        if (is_chosen)
+            audit_rank(&audit, all->rows + first, all->rows + end);
     }
-    if (flags & PROCESS_MPI_BYPASSED)
+    return audit;
+}
+
+static void note_audit(struct notes *notes, const struct audit *audit)
+{
+    if (audit->flags & PROCESS_MPI_BYPASSED)
         notes_add(notes,
                   "Samples fell inside the MPI library where no call was counted: the program "
                   "reaches MPI past hpcprof's wrappers, as through dlsym on the library's "
                   "handle. MPI time and the efficiencies were not measured.");
-    if (short_ranks.ranges.count)
-        note_shortfall(notes, &short_ranks, sum);
-    if (busy_outside.ranges.count)
+    if (audit->short_ranks.ranges.count)
+        note_shortfall(notes, &audit->short_ranks, audit->shortfall);
+    if (audit->busy_outside.ranges.count)
         notes_add(
             notes,
             "%s: about %s of CPU time is in no hotspot, as it lies outside the measured span: "
             "before MPI_Init, after MPI_Finalize, in loading libraries, or just before an exec.",
-            rank_set_subject(&busy_outside), format_duration(in_seconds((double)sum.outside_ns)));
-    if (unprofiled.ranges.count)
+            rank_set_subject(&audit->busy_outside),
+            format_duration(in_seconds((double)audit->outside_ns)));
+    if (audit->unprofiled.ranges.count)
         notes_add(
             notes,
             "%s went on to execute a program that left no record: it is static, was not given "
             "hpcprof's environment, or was killed at once.",
-            rank_set_subject(&unprofiled));
-    if (flags & PROCESS_CHILDREN_REFUSED)
+            rank_set_subject(&audit->unprofiled));
+    if (audit->flags & PROCESS_CHILDREN_REFUSED)
         notes_add(notes, "To fit --data-limit, some child processes or steps of a script left no "
                          "record.");
-    free(short_ranks.ranges.rows);
-    free(unprofiled.ranges.rows);
-    free(busy_outside.ranges.rows);
+}
+
+void books_add_notes(const struct selection *selection, struct notes *notes)
+{
+    struct audit audit = audit_chosen_ranks(selection);
+    note_audit(notes, &audit);
+    free(audit.short_ranks.ranges.rows);
+    free(audit.busy_outside.ranges.rows);
+    free(audit.unprofiled.ranges.rows);
 }

@@ -1,7 +1,10 @@
 /* A view is a fold over ranks' records that yields a table. Its descriptor is all that the rest of
  * hpcreport knows of it: the command line, the findings and the page each go through the list in
  * views/all_views.h. Only `name`, `add` and `finish` are needed; views/matrix.c is a small example.
- */
+ *
+ * A view is given one record for each rank. It gets those of the rank's children, and of its other
+ * processes, only with TAKES_CHILDREN. The note "Other processes ran too" in coverage.c names the
+ * views that have this option, so add yours to that sentence if you set it. */
 #ifndef HPCPROF_REPORTS_VIEW_H
 #define HPCPROF_REPORTS_VIEW_H
 

@@ -82,7 +82,8 @@ void fold_merge(struct fold *fold, const struct fold *other);
 fold_rows fold_rows_of(const struct fold *fold, uint64_t kind);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared */
-/* Walks the fold's rows of one kind, in that order; the loop must run to its end. */
+/* Walks the fold's rows of one kind, in that order. The outer loop runs once, to free the array of
+ * rows. So `break` and `continue` work as usual, but `return` or a `goto` out leaks the array. */
 #define FOR_FOLD(row, fold, kind)                                        \
     for (fold_rows row##_all = fold_rows_of(fold, kind); row##_all.rows; \
          free(row##_all.rows), row##_all.rows = NULL)                    \

@@ -2,9 +2,15 @@
 
 #include "reports/base/amounts.h"
 
-/* Longer than any run. Taking a time from it turns the shortest into the largest, and a fold keeps
- * the rank of the largest only. */
-#define LONGEST_NS (UINT64_C(1) << 56)
+/* Over two years. */
+#define LONGER_THAN_ANY_RUN_NS (UINT64_C(1) << 56)
+
+/* What the clock SINCE_IN_STEP reads at the moment when the ranks are in step. It is far from 0, so
+ * that earlier moments are positive too. Only differences on that clock mean anything. */
+#define IN_STEP_READING_NS LONGER_THAN_ANY_RUN_NS
+
+/* Where a row's calls say nothing of how quickly bytes move. Every real pace is larger. */
+enum { NO_PACE = 0 };
 
 /* Keeps a figure from a damaged record within 64 bits. */
 #define FIGURE_MAX 1e18
@@ -48,15 +54,29 @@ static uint64_t bytes_at(const struct blocked_row *blocked, enum end end)
                               : difference(blocked->bytes, blocked->bytes_sent);
 }
 
-/* Of the row's quickest call, if `bytes` are what all its calls moved. 0 if they cannot have moved
- * within that call. */
+/* A row counts its calls in parts, of which BLOCKED_CALL make a whole one. */
+static double mean_per_call(const struct blocked_row *blocked, uint64_t amount)
+{
+    return blocked->calls ? (double)amount * BLOCKED_CALL / (double)blocked->calls : 0;
+}
+
+/* A fold holds integers, and a byte takes less than a nanosecond, so a pace is the time for
+ * PACE_BYTES. It is taken to the next integer above, which is never NO_PACE. */
+static uint64_t as_pace(double ns_per_byte)
+{
+    return (uint64_t)SMALLER(ns_per_byte * PACE_BYTES, FIGURE_MAX) + 1;
+}
+
+/* The pace of the row's quickest call, if `bytes` are what all its calls moved. NO_PACE if there
+ * were none, or if that call was too short to have moved its share. */
 static uint64_t pace_of(const struct blocked_row *blocked, uint64_t bytes)
 {
-    double each = blocked->calls ? (double)bytes * BLOCKED_CALL / (double)blocked->calls : 0;
-    if (each < 1 || (double)blocked->shortest_ns * FASTEST_BYTES_PER_NS < each)
-        return 0;
-    double pace = (double)blocked->shortest_ns / each * PACE_BYTES;
-    return (uint64_t)SMALLER(pace, FIGURE_MAX) + 1;
+    double bytes_per_call = mean_per_call(blocked, bytes);
+    double quickest_ns = (double)blocked->shortest_ns;
+    bool is_too_short = quickest_ns * FASTEST_BYTES_PER_NS < bytes_per_call;
+    if (bytes_per_call < 1 || is_too_short)
+        return NO_PACE;
+    return as_pace(quickest_ns / bytes_per_call);
 }
 
 static void add_traffic(struct fold *fold, struct profile *profile,
@@ -78,8 +98,8 @@ static void add_end(struct fold *fold, const struct profile *profile, enum end e
     double cost_ns = 0;
     uint64_t slowest = 0, bytes = 0;
     FOR_ROWS (blocked, profile->record->blocked) {
-        uint64_t pace = blocked->messages ? pace_of(blocked, bytes_at(blocked, end)) : 0;
-        if (!pace)
+        uint64_t pace = blocked->messages ? pace_of(blocked, bytes_at(blocked, end)) : NO_PACE;
+        if (pace == NO_PACE)
             continue;
         cost_ns += (double)blocked->shortest_ns * (double)blocked->calls / BLOCKED_CALL;
         slowest = LARGER(slowest, pace);
@@ -126,16 +146,16 @@ static struct edge edge_of(const struct blocked_row *blocked)
 /* From all of the rank's messages, selected or not. */
 static void add_fastest_paces(struct fold *fold, const struct record *record)
 {
-    uint64_t fastest[SIZE_CLASSES] = {0};
+    uint64_t fastest[SIZE_CLASSES] = {NO_PACE};
     FOR_ROWS (blocked, record->blocked) {
         uint64_t pace =
-            blocked->kind == BLOCKED_IN_COLLECTIVE ? 0 : pace_of(blocked, blocked->bytes);
+            blocked->kind == BLOCKED_IN_COLLECTIVE ? NO_PACE : pace_of(blocked, blocked->bytes);
         uint64_t *best = &fastest[blocked->size_class];
-        if (pace && (!*best || pace < *best))
+        if (pace != NO_PACE && (*best == NO_PACE || pace < *best))
             *best = pace;
     }
     for (uint64_t size_class = 0; size_class < SIZE_CLASSES; size_class++)
-        if (fastest[size_class])
+        if (fastest[size_class] != NO_PACE)
             fold_add(
                 fold_shared_row(fold, (struct key){.kind = KIND_FASTEST, .number = {size_class}}),
                 FASTEST_PACE, fastest[size_class]);
@@ -184,18 +204,31 @@ static bool is_on_window_or_file(const struct profile *profile, const struct ins
            (strstr(function, "_Win_") || strstr(function, "_File_"));
 }
 
+/* What the clock read when the process was launched. A record's moments count from then. */
+static uint64_t launch_on_clock(const struct process_row *process, enum timebase timebase)
+{
+    return timebase == TIME_OF_DAY ? process->launched_ns
+                                   : IN_STEP_READING_NS - process->in_step_ns;
+}
+
 static void add_visit(struct fold *fold, const struct profile *profile,
                       const struct instance_row *instance, enum timebase timebase)
 {
     const struct process_row *process = profile->process;
-    uint64_t launch =
-        timebase == TIME_OF_DAY ? process->launched_ns : LONGEST_NS - process->in_step_ns;
-    uint64_t departure = launch + instance->ended_ms * STAMP_RESOLUTION_NS;
+    uint64_t departure =
+        launch_on_clock(process, timebase) + instance->ended_ms * STAMP_RESOLUTION_NS;
     struct fold_row *row = fold_shared_row(
         fold, (struct key){.kind = KIND_VISITS, .number = {instance->number, timebase}});
     fold_add(row, VISIT_ARRIVAL, difference(departure, instance->blocked_ns));
     fold_add(row, VISIT_DEPARTURE, departure);
     fold_add(row, VISIT_HOST, hash_text(process->host));
+}
+
+/* The member that came last to a collective is the one that spent least time in it. A fold keeps
+ * the rank of a maximum but not of a minimum, so the time is turned round: the less, the larger. */
+static uint64_t lateness_of(const struct instance_row *instance)
+{
+    return difference(LONGER_THAN_ANY_RUN_NS, instance->blocked_ns + instance->overlapped_ns);
 }
 
 static void add_instances(struct fold *fold, struct profile *profile)
@@ -210,8 +243,7 @@ static void add_instances(struct fold *fold, struct profile *profile)
         struct fold_row *row = fold_shared_row(
             fold, (struct key){.kind = KIND_INSTANCE, .number = {instance->number, traits}});
         fold_add(row, TIME, instance->blocked_ns);
-        fold_add(row, INSTANCE_LATENESS,
-                 difference(LONGEST_NS, instance->blocked_ns + instance->overlapped_ns));
+        fold_add(row, INSTANCE_LATENESS, lateness_of(instance));
         fold_add(row, INSTANCE_WORK, instance->work_us * NS_IN_US);
         if (is_on_window_or_file(profile, instance)) {
             add_visit(fold, profile, instance, TIME_OF_DAY);
