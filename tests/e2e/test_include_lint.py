@@ -1,4 +1,5 @@
 """tests/lint/includes.py, on small trees with planted includes."""
+import re
 import sys
 
 import pytest
@@ -40,12 +41,12 @@ def test_a_circle_of_two_folders_needs_no_circle_of_files(job):
 
 
 def test_a_circle_of_three_through_a_template(job):
-    assert lint(job, {**SOUND, "pmpi/wrappers.in": "@ head\n" + including("reports/r.h"),
-                      "reports/r.h": including("src/s.h"), "src/s.h": including("pmpi/p.h"),
+    assert lint(job, {**SOUND, "pmpi/wrappers.in": "@ head\n" + including("src/r/r.h"),
+                      "src/r/r.h": including("src/s.h"), "src/s.h": including("pmpi/p.h"),
                       "pmpi/p.h": ""},
-                1) == ["Folders include each other: pmpi -> reports -> src -> pmpi",
-                       "  pmpi/wrappers.in:2: includes reports/r.h",
-                       "  reports/r.h:1: includes src/s.h",
+                1) == ["Folders include each other: pmpi -> src/r -> src -> pmpi",
+                       "  pmpi/wrappers.in:2: includes src/r/r.h",
+                       "  src/r/r.h:1: includes src/s.h",
                        "  src/s.h:1: includes pmpi/p.h"]
 
 
@@ -119,3 +120,73 @@ def test_forbidden_includes(job, source, target):
     ("assembly", "sources/locks")])
 def test_allowed_includes(job, source, target):
     assert lint(job, one_include(source, target), 0) == []
+
+
+def include_between(source, target):
+    return {**SOUND, f"{source}/x.c": including(f"{target}/y.h"), f"{target}/y.h": ""}
+
+
+@pytest.mark.parametrize("source, target", [
+    ("src/runtime/core", "pmpi"), ("src/runtime/assembly/output", "src/itt"),
+    ("src/runtime/sources/locks", "src/itt/include"),
+    ("src/launcher", "reports/base"), ("src/runtime/base", "reports"), ("pmpi", "reports/table"),
+    ("reports", "src/runtime/base"), ("reports/views", "src/itt"), ("reports/mpi", "pmpi"),
+    ("reports/commands", "src/launcher"), ("reports/team", "reports/mpi"),
+    ("reports/base", "reports"), ("reports/html/assets", "reports/merge"),
+    ("src/common", "src/format"), ("src/common", "src/launcher"), ("src/common", "tests/unit"),
+    ("src/format", "src/runtime/base"), ("src/format/tables", "src/itt"), ("src/format", "pmpi"),
+    ("src/format", "reports/base")])
+def test_forbidden_includes_between_the_parts(job, source, target):
+    reason, place = lint(job, include_between(source, target), 1)
+    assert reason.startswith("Forbidden") and place == f"  {source}/x.c:1: includes {target}/y.h"
+
+
+@pytest.mark.parametrize("source, target", [
+    ("pmpi", "src/runtime/core"), ("src/itt", "src/runtime/core"), ("src/launcher", "src/format"),
+    ("src/runtime/base", "src/format/tables"), ("src/format", "src/format/tables"),
+    ("src/format/tables", "src/common"), ("reports/base", "src/format/tables"),
+    ("reports", "reports/commands"), ("reports/mpi", "reports/team")])
+def test_allowed_includes_between_the_parts(job, source, target):
+    assert lint(job, include_between(source, target), 0) == []
+
+
+@pytest.mark.parametrize("header", ["<mpi.h>", '"mpi.h"', "<openmpi/mpi.h>", "<mpi-ext.h>"])
+def test_the_runtime_may_not_include_mpi(job, header):
+    files = {**SOUND, **{f"{folder}/x.c": f"#include <stdio.h>\n#include {header}\n"
+                         for folder in ("src/runtime/core/calls", "pmpi", "reports/mpi")}}
+    assert lint(job, files, 1) == ["Forbidden, since the runtime leaves MPI to pmpi/:",
+                                   f"  src/runtime/core/calls/x.c:2: includes {header[1:-1]}"]
+
+
+def test_the_common_helpers_may_include_the_system_and_the_configuration(job):
+    text = '#include <sys/stat.h>\n#include "config.h"\n'
+    assert lint(job, {**SOUND, "src/common/x.c": text, "config.h": ""}, 0) == []
+
+
+def documented_pairs():
+    """Each folder of reports/ with each later one, in the manual's order."""
+    manual = (SOURCE / "docs/architecture.md").read_text()
+    listing = re.search(r"includes only those before it:\s+```text\n(.*?)```", manual, re.S)
+    order = listing[1].split()
+    assert len(order) > 1
+    return [(earlier, later) for i, earlier in enumerate(order) for later in order[i + 1:]]
+
+
+def reports_including(pairs):
+    files = dict(SOUND)
+    for source, target in pairs:
+        files[f"reports/{source}/to_{target}.c"] = including(f"reports/{target}/y.h")
+        files[f"reports/{target}/y.h"] = ""
+    return files
+
+
+def test_a_folder_of_reports_may_include_every_earlier_one(job):
+    backwards = [(later, earlier) for earlier, later in documented_pairs()]
+    assert lint(job, reports_including(backwards), 0) == []
+
+
+def test_a_folder_of_reports_may_include_no_later_one_even_without_a_circle(job):
+    lines = lint(job, reports_including(documented_pairs()), 1)
+    assert set(lines[::2]) == {"Forbidden, since a folder of reports/ knows only those before it:"}
+    assert set(lines[1::2]) == {f"  reports/{earlier}/to_{later}.c:1: includes reports/{later}/y.h"
+                                for earlier, later in documented_pairs()}

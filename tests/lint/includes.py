@@ -3,7 +3,8 @@
     includes.py TOP
 
 fails if two folders under src/, pmpi/ and reports/ include each other, directly or through others,
-or if one includes what FORBIDDEN denies it. A folder and its subfolder are two folders.
+if one includes what FORBIDDEN denies it, or if the runtime includes MPI's header. A folder and its
+subfolder are two folders.
 """
 import os
 import re
@@ -20,13 +21,37 @@ SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".inc", ".def", ".in", ".table", ".awk"}
 
 class Rule(NamedTuple):
     """No folder in the tree `source` may include one in the tree `target`, apart from those in its
-    own tree. A tree is a folder with its subfolders; `name/*` stands for each subfolder's tree."""
+    own tree and in the trees `allowed`. A tree is a folder with its subfolders; `name/*` stands for
+    each subfolder's tree, and `*` for each tree of the project."""
     source: str
     target: str
     reason: str
+    allowed: Tuple[str, ...] = ()
+
+
+# As docs/architecture.md has it: each includes only those before it.
+REPORTS_ORDER = ("base", "table", "team", "symbols", "load", "fold", "waits", "analysis", "views",
+                 "render", "trace", "export", "html", "merge", "commands")
+
+MPI_HEADERS = {"mpi.h", "mpi-ext.h"}
+
+
+def rule_of_order(folder: str) -> Rule:
+    earlier = REPORTS_ORDER[:REPORTS_ORDER.index(folder)]
+    return Rule(f"reports/{folder}", "reports", "a folder of reports/ knows only those before it",
+                allowed=tuple(f"reports/{name}" for name in earlier))
 
 
 FORBIDDEN = (
+    Rule("src/common", "*", "the common helpers know nothing else of the project"),
+    Rule("src/format", "*", "the format knows only the common helpers", allowed=("src/common",)),
+    Rule("src", "reports", "nothing outside hpcreport knows the reports"),
+    Rule("pmpi", "reports", "nothing outside hpcreport knows the reports"),
+    Rule("reports", "*", "the reports share only the format and the common helpers",
+         allowed=("src/format", "src/common")),
+    *map(rule_of_order, REPORTS_ORDER),
+    Rule("src/runtime", "pmpi", "the runtime lies beneath the MPI wrappers"),
+    Rule("src/runtime", "src/itt", "the runtime lies beneath the ITT collector"),
     Rule("src/runtime/base", "src/runtime", "the base knows nothing else of the runtime"),
     Rule("src/runtime/core", "src/runtime/sources", "the core names no source"),
     Rule("src/runtime/core", "src/runtime/assembly", "the core lies beneath the assembly"),
@@ -36,10 +61,11 @@ FORBIDDEN = (
 
 
 class Include(NamedTuple):
-    """Both paths are relative to the top of the tree."""
+    """Both paths are relative to the top of the tree, but a system's header is as it was typed."""
     file: Path
     line: int
     header: Path
+    is_of_system: bool
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: includes {self.header}"
@@ -84,13 +110,10 @@ def includes_in(top: Path, file: Path) -> Iterator[Include]:
     which is the build's one -I into the tree. Every branch of an #if counts."""
     text = without_comments(file.read_text(encoding="utf-8", errors="replace"))
     for directive in DIRECTIVE.finditer(text):
-        if directive["quoted"]:
-            header = find_header(top, directive["quoted"], [file.parent, top])
-        else:
-            header = find_header(top, directive["angled"], [top])
-        if header and header.parts[0] in ROOTS:
-            line = text.count("\n", 0, directive.start()) + 1
-            yield Include(file.relative_to(top), line, header)
+        name = directive["quoted"] or directive["angled"]
+        header = find_header(top, name, [file.parent, top] if directive["quoted"] else [top])
+        line = text.count("\n", 0, directive.start()) + 1
+        yield Include(file.relative_to(top), line, header or Path(name), is_of_system=not header)
 
 
 def files_under(root: Path) -> List[Path]:
@@ -100,7 +123,7 @@ def files_under(root: Path) -> List[Path]:
 def graph_of(includes: List[Include]) -> Graph:
     graph: Graph = {}
     for include in includes:
-        if include.file.parent != include.header.parent:
+        if not include.is_of_system and include.file.parent != include.header.parent:
             graph.setdefault(include.file.parent, {}).setdefault(include.header.parent, include)
     return graph
 
@@ -143,19 +166,35 @@ def breaks(include: Include, rule: Rule) -> bool:
     own_tree = tree_holding(include.file, rule.source)
     if not own_tree or own_tree in include.header.parents:
         return False
+    if any(tree_holding(include.header, tree) for tree in rule.allowed):
+        return False
     return tree_holding(include.header, rule.target) is not None
+
+
+def why_forbidden(include: Include) -> Optional[str]:
+    """The first reason, if there is any."""
+    if include.is_of_system:
+        if include.header.name in MPI_HEADERS and tree_holding(include.file, "src/runtime"):
+            return "the runtime leaves MPI to pmpi/"
+        return None
+    return next((rule.reason for rule in FORBIDDEN if breaks(include, rule)), None)
+
+
+def forbidden_complaints(includes: List[Include]) -> Iterator[str]:
+    for include in includes:
+        reason = why_forbidden(include)
+        if reason:
+            yield f"Forbidden, since {reason}:\n  {include}"
 
 
 def complaints_about(top: Path) -> List[str]:
     includes: List[Include] = []
     for root in ROOTS:
         found = [include for file in files_under(top / root) for include in includes_in(top, file)]
-        if not found:
+        if all(include.is_of_system for include in found):
             return [f"Nothing to check: no file under {top / root} includes a header of the tree"]
         includes += found
-    forbidden = [f"Forbidden, since {rule.reason}:\n  {include}"
-                 for include in includes for rule in FORBIDDEN if breaks(include, rule)]
-    return [*circle_complaints(graph_of(includes)), *forbidden]
+    return [*circle_complaints(graph_of(includes)), *forbidden_complaints(includes)]
 
 
 def main() -> int:
