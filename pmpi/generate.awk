@@ -12,6 +12,9 @@ input == 2 { read_template_line($0); next }
 !/^[ \t]*#/ { header = header " " $0 }
 
 END {
+    # An exit while reading the input still comes here.
+    if (has_failed)
+        exit 1
     store_entry()
     printf "%s", template["file"]
     statement_count = split(header, statements, ";")
@@ -26,6 +29,7 @@ END {
 
 function fail(reason) {
     print "generate.awk: " reason > "/dev/stderr"
+    has_failed = 1
     exit 1
 }
 
