@@ -392,7 +392,7 @@ static void a_signal_handler_may_call_a_wrapper_at_any_moment(void **state)
 {
     enum { REGIONS = 900, FIRST_NAME = 100, ALARMS = 20, ALARM_US = 150 };
     struct thread *thread = *state;
-    signal(SIGALRM, move_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = move_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, ALARM_US}, {0, ALARM_US}}, NULL);
     uint64_t rounds = 0;
     for (; rounds < REGIONS || alarms < ALARMS; rounds++) {

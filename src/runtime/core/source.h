@@ -28,7 +28,8 @@ enum wait_kind {
 };
 
 /* All are optional, and are called in the order of the list. Unless a hook says otherwise, `thread`
- * is the calling thread. This holds nothing but pointers to functions. */
+ * is the calling thread; base/aside.h says what "aside" means. This holds nothing but pointers to
+ * functions. */
 struct source_hooks {
     /* ---- The process */
 
@@ -65,7 +66,7 @@ struct source_hooks {
 
     /* ---- Regions. Instances that take the fast path pass unseen; see `until_reading`. */
 
-    /* For a root, on whichever thread has made its tables. */
+    /* Once for each path. A root is made with the tables, and so on any thread. */
     void (*region_created)(struct thread *thread, struct region *region);
     /* The parent is still the open region. A source that must see the end sets `wants_end`. */
     void (*region_will_open)(struct thread *thread, struct region *region, bool *wants_end);
@@ -140,8 +141,7 @@ HOT_INLINE bool source_takes_part(const struct source *source)
     return source->thread_offset != 0;
 }
 
-/* Only for an attached thread and a source that takes part, as in all hooks; elsewhere, check both.
- */
+/* Only for an attached thread and a source that takes part. In a hook both are given. */
 HOT_INLINE void *source_thread_state(const struct source *source, const struct thread *thread)
 {
     return (char *)thread + source->thread_offset;

@@ -34,7 +34,7 @@ struct sampler {
     bool was_slow; /* the last handler ran into the next period */
     const struct call_node *last_node;
     struct call_tree tree;
-    struct walk_memory *walk; /* NULL before the first */
+    struct walk_memory *walk; /* NULL before the first sample */
 };
 
 extern struct source sampler_source __attribute__((visibility("hidden")));
