@@ -10,7 +10,7 @@ static uint64_t word_at(const void *key, size_t at)
 /* No product waits for another, which matters for keys of ten words. */
 static uint32_t hash_key(const void *key, size_t size)
 {
-    uint64_t hash = 0, factor = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = 0, factor = GOLDEN_MULTIPLIER;
     for (size_t at = 0; at < size; at += sizeof(uint64_t), factor += UINT64_C(0x6a09e667f3bcc908))
         hash += word_at(key, at) * factor;
     return (uint32_t)((hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);

@@ -1,8 +1,5 @@
 #include "src/format/key_index.h"
 
-/* Multiplying by 2^64 over the golden ratio spreads any pattern of keys over the top bits. */
-#define SPREADING_FACTOR UINT64_C(0x9e3779b97f4a7c15)
-
 enum { SLOTS_PER_KEY = 2 };
 
 struct slot {
@@ -34,7 +31,7 @@ bool key_index_reset(struct key_index *index, size_t key_count)
 static struct slot *slot_for(const struct key_index *index, uint64_t key)
 {
     struct slot *slots = (struct slot *)index->memory.data;
-    size_t at = key * SPREADING_FACTOR >> (64 - index->capacity_bits);
+    size_t at = hash_to_bits(key, index->capacity_bits);
     while (slots[at].position != NO_ROW && slots[at].key != key)
         at = (at + 1) % capacity_of(index);
     return &slots[at];

@@ -57,21 +57,6 @@ void *index_add_new(struct index **index, struct arena *arena, uint64_t key, siz
     return value && index_set(index, arena, key, (uintptr_t)value) ? value : NULL;
 }
 
-struct index *index_in_buffer(struct buffer *buffer, size_t keys)
-{
-    size_t capacity = FIRST_CAPACITY;
-    while (capacity <= SPARSE_ENTRIES_PER_KEY * keys)
-        capacity *= 2;
-    size_t size = sizeof(struct index) + capacity * sizeof(struct index_entry);
-    buffer_clear(buffer);
-    struct index *index = (struct index *)buffer_reserve(buffer, size);
-    if (index) {
-        memset(index, 0, size);
-        index->last_offset = (capacity - 1) * sizeof(struct index_entry);
-    }
-    return index;
-}
-
 void index_clear_values(struct index *index)
 {
     if (!index || index->count == 0)

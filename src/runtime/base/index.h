@@ -3,7 +3,6 @@
 #ifndef HPCPROF_RUNTIME_INDEX_H
 #define HPCPROF_RUNTIME_INDEX_H
 
-#include "src/common/buffer.h"
 #include "src/runtime/base/arena.h"
 #include "src/runtime/base/sharing.h"
 
@@ -67,9 +66,5 @@ void *index_add_new(struct index **index, struct arena *arena, uint64_t key, siz
 
 /* Sets every value to 0. The index may be NULL. */
 void index_clear_values(struct index *index);
-
-/* An empty index with room for `keys`, so that it needs no arena. It lasts until the buffer is used
- * again. NULL if memory ran out. */
-struct index *index_in_buffer(struct buffer *buffer, size_t keys);
 
 #endif

@@ -1,7 +1,6 @@
 #include "src/runtime/core/snapshot.h"
 
 #include "src/format/schema.h"
-#include "src/runtime/base/index.h"
 
 void snapshot_clear(struct snapshot *snapshot)
 {
@@ -59,12 +58,12 @@ bool snapshot_publish(struct snapshot *snapshot)
     return !failed;
 }
 
-struct index *snapshot_index(const struct snapshot *snapshot, enum section section,
-                             struct buffer *memory)
+bool snapshot_index(const struct snapshot *snapshot, enum section section, struct key_index *index)
 {
     size_t count = snapshot->identities[section].size / sizeof(uintptr_t);
-    struct index *index = index_in_buffer(memory, count);
-    for (size_t i = 0; index && i < count; i++)
-        index_set(&index, NULL, snapshot_identities(snapshot, section)[i], i + 1);
-    return index;
+    if (!key_index_reset(index, count))
+        return false;
+    for (size_t position = 0; position < count; position++)
+        key_index_first(index, snapshot_identities(snapshot, section)[position], position);
+    return true;
 }

@@ -3,6 +3,7 @@
 #define HPCPROF_RUNTIME_SNAPSHOT_H
 
 #include "src/common/buffer.h"
+#include "src/format/key_index.h"
 #include "src/format/record.h"
 
 struct snapshot {
@@ -31,8 +32,7 @@ static inline uintptr_t *snapshot_identities(const struct snapshot *snapshot, en
     return (uintptr_t *)snapshot->identities[section].data;
 }
 
-/* From each row's identity to 1 more than its position, in `memory`. NULL without memory. */
-struct index *snapshot_index(const struct snapshot *snapshot, enum section section,
-                             struct buffer *memory);
+/* Fills the index with each row's position, by its identity. False if memory ran out. */
+bool snapshot_index(const struct snapshot *snapshot, enum section section, struct key_index *index);
 
 #endif

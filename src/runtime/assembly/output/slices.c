@@ -30,7 +30,7 @@ static struct {
     size_t open; /* the slice that is being filled */
     uint64_t starts[LIMIT_SLICES], width;
     uint64_t collected_at_last_cut, collected_at_cut_before;
-    struct buffer region_lookup;
+    struct key_index region_rows; /* in the snapshot in hand */
 } history = {.by_key = &index_empty, .width = FIRST_WIDTH_NS};
 
 static void gather(uintptr_t region, const char *function, const uint64_t amounts[QUANTITIES])
@@ -91,7 +91,7 @@ void slices_forget_in_child(void)
 {
     history.by_key = &index_empty;
     history.series = NULL;
-    history.region_lookup = (struct buffer){0};
+    history.region_rows = (struct key_index){0};
 }
 
 /* Slices end on a grid that all ranks share. */
@@ -175,17 +175,15 @@ void slices_cut(const struct snapshot *snapshot)
     history.collected_at_last_cut = collected;
 }
 
-/* `regions` gives 1 more than the row of each region's identity. */
-static void add_sums(struct snapshot *snapshot, struct index *regions, size_t slice,
-                     size_t slice_row)
+static void add_sums(struct snapshot *snapshot, size_t slice, size_t slice_row)
 {
     FOR_LIST (series, history.series) {
         const uint64_t *sums = series->slices[slice];
-        uintptr_t region = index_get(regions, series->region);
-        if (!region || !(sums[CALLS] || sums[TIME] || sums[RECEIVED]))
+        size_t region = key_index_find(&history.region_rows, series->region);
+        if (region == NO_ROW || !(sums[CALLS] || sums[TIME] || sums[RECEIVED]))
             continue;
         struct slice_sum_row row = {.slice = slice_row,
-                                    .region = region - 1,
+                                    .region = region,
                                     .calls = sums[CALLS],
                                     .time_us = sums[TIME],
                                     .bytes_sent = sums[SENT],
@@ -198,15 +196,15 @@ static void add_sums(struct snapshot *snapshot, struct index *regions, size_t sl
 void slices_add_rows(struct snapshot *snapshot, uint64_t from_ns)
 {
     absorb(snapshot);
-    struct index *regions = snapshot_index(snapshot, SECTION_REGIONS, &history.region_lookup);
+    bool is_indexed = snapshot_index(snapshot, SECTION_REGIONS, &history.region_rows);
     const struct process_row *process = snapshot->record.process.rows;
     uint64_t span_end_ns = process->span_start_ns + process->elapsed_ns;
-    for (size_t slice = 0; regions && slice <= history.open; slice++) {
+    for (size_t slice = 0; is_indexed && slice <= history.open; slice++) {
         struct slice_row row = {.start_ns = history.starts[slice]};
         row.end_ns =
             slice < history.open ? history.starts[slice + 1] : LARGER(span_end_ns, row.start_ns);
         if (row.end_ns > from_ns)
-            add_sums(snapshot, regions, slice, snapshot_add_row(snapshot, SECTION_SLICES, &row, 0));
+            add_sums(snapshot, slice, snapshot_add_row(snapshot, SECTION_SLICES, &row, 0));
     }
     snapshot_publish(snapshot);
 }

@@ -39,7 +39,7 @@ void dry_run_store(struct dry_run *run, uintptr_t address, uintptr_t value)
  * has led into a loop or a dead end, and goes the other way. False if the path goes in circles. */
 static bool choose_way(struct processor *processor, uintptr_t target, struct branch_visits *visits)
 {
-    uint8_t *count = &visits->counts[address_hash(processor->pc, BRANCH_SLOT_BITS)];
+    uint8_t *count = &visits->counts[hash_to_bits(processor->pc, BRANCH_SLOT_BITS)];
     bool wants_farther_way = *count % 2 == 0;
     bool target_is_farther = target > processor->pc;
     if (wants_farther_way == target_is_farther)

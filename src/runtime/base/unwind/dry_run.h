@@ -35,10 +35,4 @@ enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 /* The kind of call that would return to the address. */
 enum call_kind call_before(uintptr_t address, struct checked_pages *checked);
 
-/* Spreads addresses of code over a table of 2^bits slots, by multiplying with the golden ratio. */
-static inline size_t address_hash(uintptr_t address, unsigned bits)
-{
-    return address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
-}
-
 #endif

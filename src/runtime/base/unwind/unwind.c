@@ -100,7 +100,7 @@ static struct cached_rule *rule_at(struct walk *walk, const struct registers *re
 {
     /* A call may be a function's last instruction, so its rule is that of the byte before. */
     uintptr_t address = registers->is_exact ? registers->pc : registers->pc - 1;
-    struct cached_rule *cached = &walk->unwinder->cache[address_hash(address, RULE_SLOT_BITS)];
+    struct cached_rule *cached = &walk->unwinder->cache[hash_to_bits(address, RULE_SLOT_BITS)];
     if (cached->address == address)
         return cached;
 

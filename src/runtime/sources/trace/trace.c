@@ -1,5 +1,6 @@
 #include "src/runtime/sources/trace/trace.h"
 
+#include "src/common/buffer.h"
 #include "src/runtime/base/aside.h"
 #include "src/runtime/base/descriptors.h"
 #include "src/runtime/core/process.h"

@@ -1,6 +1,5 @@
 #include "src/runtime/sources/waits/instances.h"
 
-#include "src/runtime/base/index.h"
 #include "src/runtime/base/launch_time.h"
 #include "src/runtime/core/process.h"
 #include "src/runtime/core/snapshot.h"
@@ -25,7 +24,7 @@ static struct {
     size_t sampled_count;
     struct instance sampled[SAMPLED_MAX];
     struct extremes longest, after_most_work;
-    struct buffer site_lookup; /* for snapshots */
+    struct key_index site_rows; /* in the snapshot that is being made */
 } kept;
 
 void instances_start(void)
@@ -37,7 +36,7 @@ void instances_start(void)
  * at a site of the child's. */
 void instances_forget_in_child(void)
 {
-    kept.site_lookup = (struct buffer){0};
+    kept.site_rows = (struct key_index){0};
 }
 
 static bool has_left_ring_buffer(const struct instance *instance, uint64_t now)
@@ -120,48 +119,40 @@ static bool is_among(const struct extremes *extremes, const struct instance *ins
     return false;
 }
 
-/* What turning instances into rows needs. */
-struct row_maker {
-    struct snapshot *snapshot;
-    struct index *sites; /* 1 more than each site's row */
-    struct launch_time_anchor anchor;
-};
-
-static void add_row(const struct row_maker *maker, const struct instance *instance,
-                    uint32_t more_flags)
+static void add_row(struct snapshot *snapshot, struct launch_time_anchor anchor,
+                    const struct instance *instance, uint32_t more_flags)
 {
-    uintptr_t site = index_get(maker->sites, (uintptr_t)instance->site);
-    if (!site)
+    size_t site = key_index_find(&kept.site_rows, (uintptr_t)instance->site);
+    if (site == NO_ROW)
         return;
     struct instance_row row = {
-        .site = site - 1,
+        .site = site,
         .number = instance->number,
         .members = instance->members,
         .flags = instance->flags | more_flags,
         .blocked_ns = clock_sum_to_ns(instance->blocked_ticks),
         .overlapped_ns = clock_sum_to_ns(instance->span_ticks - instance->blocked_ticks),
         .work_us = clock_to_ns(instance->work_ticks) / NS_PER_MICROSECOND,
-        .ended_ms = launch_time_of(maker->anchor, instance->ended_at) / NS_PER_MILLISECOND};
-    snapshot_add_row(maker->snapshot, SECTION_INSTANCES, &row, 0);
+        .ended_ms = launch_time_of(anchor, instance->ended_at) / NS_PER_MILLISECOND};
+    snapshot_add_row(snapshot, SECTION_INSTANCES, &row, 0);
 }
 
 /* An instance that is kept for several reasons gets one row. */
 void instances_add_rows(struct snapshot *snapshot)
 {
-    struct row_maker maker = {.snapshot = snapshot,
-                              .sites = snapshot_index(snapshot, SECTION_SITES, &kept.site_lookup),
-                              .anchor = launch_time_anchor()};
-    if (!maker.sites || !lock_take_within(&kept.lock, NS_PER_SECOND / 10))
+    struct launch_time_anchor anchor = launch_time_anchor();
+    if (!snapshot_index(snapshot, SECTION_SITES, &kept.site_rows) ||
+        !lock_take_within(&kept.lock, NS_PER_SECOND / 10))
         return;
     for (size_t i = 0; i < kept.sampled_count; i++)
-        add_row(&maker, &kept.sampled[i], INSTANCE_IN_SAMPLE);
+        add_row(snapshot, anchor, &kept.sampled[i], INSTANCE_IN_SAMPLE);
     for (size_t i = 0; i < EXTREMES; i++) {
         const struct instance *slow = &kept.longest.kept[i], *late = &kept.after_most_work.kept[i];
         if (kept.longest.sizes[i] && !instance_is_sampled(slow->number))
-            add_row(&maker, slow, 0);
+            add_row(snapshot, anchor, slow, 0);
         if (kept.after_most_work.sizes[i] && !instance_is_sampled(late->number) &&
             !is_among(&kept.longest, late))
-            add_row(&maker, late, 0);
+            add_row(snapshot, anchor, late, 0);
     }
     lock_release(&kept.lock);
 }
